@@ -1,0 +1,24 @@
+workspace(name = "fk20")
+
+# Bazel's built-in packages load these three. The stand-ins keep it from downloading them.
+[
+    local_repository(
+        name = name,
+        path = "tools/bazel/" + name,
+    )
+    for name in [
+        "bazel_skylib",
+        "rules_cc",
+        "rules_python",
+    ]
+]
+
+load("//tools/bazel:environment.bzl", "conda_environment")
+
+conda_environment(
+    name = "env",
+    build_file = "//tools/bazel:environment.BUILD",
+)
+
+# Loading from @env here makes its advice the first thing that an inactive shell sees.
+load("@env//:prefix.bzl", "PREFIX")  # @unused

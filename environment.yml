@@ -1,0 +1,46 @@
+# The whole toolchain. `./dev` installs it; the linters are in tools/lint/environment.yml.
+name: fk20
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Building
+  - bazel=7.7.1
+  - gxx_linux-64=14.3.0
+  - sysroot_linux-64=2.28
+  - cuda-version=13.0
+  - cuda-nvcc-tools=13.0.88
+  - cuda-nvcc-impl=13.0.88
+  - cuda-cudart-static=13.0.96
+  - patchelf=0.19.2
+  - xz=5.8.3
+  # Libraries
+  - libgrpc=1.78.1
+  - libprotobuf=6.33.5
+  - libabseil=20260107.1
+  - libblst=0.3.16
+  - openssl=3.6.5
+  - spdlog=1.17.0
+  - prometheus-cpp=1.3.0
+  - nlohmann_json=3.12.0
+  - indicators=2.3
+  # Tests
+  - gtest=1.17.0
+  - gmock=1.17.0
+  - python=3.12
+  - pytest=9.1.1
+  - ckzg=2.1.7
+  - grpcio=1.78.1
+  - grpcio-tools=1.78.1
+  - protobuf=6.33.5
+  - pyyaml=6.0.3
+  - grpcurl=1.9.3
+  - jq=1.8.2
+  # Tests of the deployment files
+  - traefik=3.7.1
+  - prometheus=2.34.0
+  - docker-compose=5.5.1
+  - kubernetes-helm=4.2.0
+  # Formatters
+  - buildifier=8.5.1
+  - buf=1.66.0

@@ -1,0 +1,42 @@
+// The trusted setup: powers of a secret, in both groups.
+#pragma once
+
+#include <blst.h>
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace fk20 {
+
+// Immutable, so any thread may use it.
+class Setup {
+ public:
+  // The output of the Ethereum KZG ceremony, which is embedded in the binary.
+  static std::shared_ptr<const Setup> Mainnet();
+
+  // Reads c-kzg's text form or the specification's JSON, and checks that the points are in their
+  // subgroups and are successive powers of one secret. An error names the file, the line or
+  // section, and the cause.
+  static absl::StatusOr<std::shared_ptr<const Setup>> Load(const std::string& path);
+
+  // Takes the points on trust.
+  Setup(std::vector<blst_p1_affine> g1, std::vector<blst_p2_affine> g2);
+
+  // [τ^i] in G1 for i < 4096, and in G2 for i <= 64.
+  std::span<const blst_p1_affine> g1() const { return g1_; }
+  std::span<const blst_p2_affine> g2() const { return g2_; }
+
+  // SHA-256 of the compressed G1 points, then the compressed G2 points: 32 bytes.
+  const std::string& digest() const { return digest_; }
+
+ private:
+  std::vector<blst_p1_affine> g1_;
+  std::vector<blst_p2_affine> g2_;
+  std::string digest_;
+};
+
+}  // namespace fk20

@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# Installs conda environments on first use. Sourced by ./dev and its parts.
+
+# Prints the prefix of the environment that a file describes, after creating it if need be. The
+# prefix is named for the file's content, so checkouts share it and an edit gets a fresh one.
+install_environment() {
+  local file=$1 home prefix installer
+  home=${XDG_CACHE_HOME:-$HOME/.cache}/fk20
+  prefix=$home/env-$(sha256sum <"$file" | cut -c1-12)
+  mkdir -p "$home"
+  (
+    flock 9
+    [[ ! -e $prefix/.complete ]] || exit 0
+    installer=$(type -P micromamba mamba conda | head -n 1) || true
+    if [[ -z $installer ]]; then
+      echo "dev: needs micromamba (or mamba or conda) on the PATH to install the toolchain." >&2
+      echo "dev: see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html" >&2
+      exit 1
+    fi
+    echo "dev: installing $file into $prefix" >&2
+    rm -rf "$prefix"
+    "$installer" env create --quiet --yes --prefix "$prefix" --file "$file" >&2 || exit 1
+    touch "$prefix/.complete"
+  ) 9>"$prefix.lock" || return 1
+  echo "$prefix"
+}
+
+# Prints the shell commands that activate the toolchain.
+activation() {
+  local prefix
+  prefix=$(install_environment environment.yml) || return 1
+  printf 'export CONDA_PREFIX=%q\n' "$prefix"
+  printf 'export CC=%q\n' "$prefix/bin/x86_64-conda-linux-gnu-gcc"
+  printf 'export JAVA_HOME=%q\n' "$prefix/lib/jvm"
+  # shellcheck disable=SC2016 # The caller's shell expands it.
+  printf 'export PATH=%q:"$PATH"\n' "$prefix/bin"
+}

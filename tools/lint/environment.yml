@@ -1,0 +1,12 @@
+# The linters. They live apart from the toolchain because clang brings its own runtime libraries.
+name: fk20-lint
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang-tools=21.1.8
+  - clang-21=21.1.8
+  - python=3.12
+  - ruff=0.16.9
+  - mypy=2.3.0
+  - shellcheck=0.11.0
