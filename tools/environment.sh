@@ -19,7 +19,11 @@ install_environment() {
     fi
     echo "dev: installing $file into $prefix" >&2
     rm -rf "$prefix"
-    "$installer" env create --quiet --yes --prefix "$prefix" --file "$file" >&2 || exit 1
+    if ! "$installer" env create --yes --prefix "$prefix" --file "$file" &>"$prefix.log"; then
+      tail -n 20 "$prefix.log" >&2
+      echo "dev: could not install $file; the whole log is $prefix.log" >&2
+      exit 1
+    fi
     touch "$prefix/.complete"
   ) 9>"$prefix.lock" || return 1
   echo "$prefix"

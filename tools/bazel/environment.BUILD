@@ -5,16 +5,79 @@ package(default_visibility = ["//visibility:public"])
 
 # name: (headers, libraries, dependencies)
 _PACKAGES = {
-    "abseil": (["absl/**"], ABSEIL_LIBRARIES, []),
-    "blst": (["blst*.h"], ["blst"], []),
-    "grpc": (["grpc/**", "grpc++/**", "grpcpp/**"], ["grpc++", "grpc", "gpr"], [":protobuf"]),
-    "gtest": (["gmock/**", "gtest/**"], ["gmock", "gtest"], []),
-    "gtest_main": ([], ["gmock_main"], [":gtest"]),
-    "indicators": (["indicators/**"], [], []),
-    "json": (["nlohmann/**"], [], []),
-    "openssl": (["openssl/**"], ["ssl", "crypto"], []),
-    "prometheus": (["prometheus/**"], ["prometheus-cpp-pull", "prometheus-cpp-core"], []),
-    "protobuf": (["google/**", "utf8_*.h"], ["protobuf"], [":abseil"]),
+    "abseil": (
+        ["absl/**"],
+        ABSEIL_LIBRARIES,
+        [],
+    ),
+    "blst": (
+        ["blst*.h"],
+        ["blst"],
+        [],
+    ),
+    "grpc": (
+        [
+            "grpc/**",
+            "grpc++/**",
+            "grpcpp/**",
+        ],
+        [
+            "grpc++",
+            "grpc",
+            "gpr",
+        ],
+        [":protobuf"],
+    ),
+    "gtest": (
+        [
+            "gmock/**",
+            "gtest/**",
+        ],
+        [
+            "gmock",
+            "gtest",
+        ],
+        [],
+    ),
+    "gtest_main": (
+        [],
+        ["gmock_main"],
+        [":gtest"],
+    ),
+    "indicators": (
+        ["indicators/**"],
+        [],
+        [],
+    ),
+    "json": (
+        ["nlohmann/**"],
+        [],
+        [],
+    ),
+    "openssl": (
+        ["openssl/**"],
+        [
+            "ssl",
+            "crypto",
+        ],
+        [],
+    ),
+    "prometheus": (
+        ["prometheus/**"],
+        [
+            "prometheus-cpp-pull",
+            "prometheus-cpp-core",
+        ],
+        [],
+    ),
+    "protobuf": (
+        [
+            "google/**",
+            "utf8_*.h",
+        ],
+        ["protobuf"],
+        [":abseil"],
+    ),
 }
 
 [

@@ -6,7 +6,6 @@ channels:
 dependencies:
   - clang-tools=21.1.8
   - clang-21=21.1.8
-  - python=3.12
   - ruff=0.16.9
   - mypy=2.3.0
   - shellcheck=0.11.0

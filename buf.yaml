@@ -1,0 +1,11 @@
+version: v2
+modules:
+  - path: proto
+lint:
+  use:
+    - STANDARD
+  ignore:
+    - proto/grpc # gRPC's own health service.
+breaking:
+  use:
+    - FILE

@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# ./dev lint [--fix] [--no-tidy] [PATH...]: runs every formatter and linter on the files under the
+# paths, or on all. --fix rewrites what can be rewritten; --no-tidy leaves out the slow clang-tidy.
+set -euo pipefail
+source tools/environment.sh
+linters=$(install_environment tools/lint/environment.yml)/bin
+
+fix=false tidy=true paths=()
+for argument in "$@"; do
+  case $argument in
+    --fix) fix=true ;;
+    --no-tidy) tidy=false ;;
+    *)
+      [[ -e $argument ]] || { echo "lint: no such path or option: $argument" >&2 && exit 2; }
+      paths+=("$argument")
+      ;;
+  esac
+done
+
+files=()
+while IFS= read -r -d '' file; do
+  [[ ! -f $file ]] || files+=("$file")
+done < <(git ls-files -z --cached --others --exclude-standard -- "${paths[@]}")
+
+# check NAME PATTERN COMMAND...: runs the command on the files that match, if there are any.
+failed=()
+check() {
+  local name=$1 pattern=$2 file matches=()
+  shift 2
+  for file in "${files[@]}"; do
+    [[ ! $file =~ $pattern ]] || matches+=("$file")
+  done
+  ((${#matches[@]})) || return 0
+  echo "lint: $name"
+  "$@" "${matches[@]}" || failed+=("$name")
+}
+
+# buf works on the module as a whole, and mypy on the Python that is not a test.
+buf_format() { buf format "${buf_flags[@]}"; }
+buf_lint() { buf lint && tools/lint/check_contract.sh; }
+mypy_sources() {
+  local file sources=()
+  for file in "$@"; do
+    [[ $file =~ (_test|/conftest|/test_[^/]*)\.py$ ]] || sources+=("$file")
+  done
+  ((${#sources[@]} == 0)) || "$linters/mypy" "${sources[@]}"
+}
+
+if $fix; then
+  format_flags=(-i) buildifier_flags=(--mode=fix --lint=fix) buf_flags=(--write)
+  ruff_format_flags=() ruff_check_flags=(--fix)
+else
+  format_flags=(--dry-run --Werror) buildifier_flags=(--mode=check --lint=warn)
+  buf_flags=(--diff --exit-code) ruff_format_flags=(--diff) ruff_check_flags=()
+fi
+
+check clang-format '\.(h|cc|cu|cuh)$' "$linters/clang-format" "${format_flags[@]}"
+check buildifier '(BUILD|BUILD\.bazel|WORKSPACE|\.bzl)$' \
+  buildifier --config=tools/lint/buildifier.json "${buildifier_flags[@]}"
+check "buf format" '\.proto$' buf_format
+check "buf lint" '\.proto$' buf_lint
+check shellcheck '(\.sh|^dev|^\.ci/run)$' "$linters/shellcheck" --external-sources
+check "ruff check" '\.py$' "$linters/ruff" check --quiet "${ruff_check_flags[@]}"
+check "ruff format" '\.py$' "$linters/ruff" format --quiet "${ruff_format_flags[@]}"
+check mypy '\.py$' mypy_sources
+if $tidy; then
+  check clang-tidy '\.cc$' python tools/lint/tidy.py "$linters/clang-tidy"
+fi
+
+if ((${#failed[@]})); then
+  printf 'lint: %s failed\n' "${failed[@]}" >&2
+  exit 1
+fi
+echo "lint: clean"
