@@ -1,7 +1,11 @@
 #include "server/address.h"
 
 #include <arpa/inet.h>
+#include <sys/socket.h>
 #include <sys/un.h>
+#include <unistd.h>
+
+#include <cerrno>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
@@ -50,6 +54,17 @@ bool Address::IsLocal() const {
   }
   if (in6_addr ipv6{}; ParseIpv6(host, ipv6)) return IN6_IS_ADDR_LOOPBACK(&ipv6);
   return is_unix() || host == "localhost";
+}
+
+bool Address::IsLiveUnixSocket() const {
+  if (!is_unix()) return false;
+  sockaddr_un address{.sun_family = AF_UNIX};
+  path.copy(address.sun_path, sizeof(address.sun_path) - 1);
+  const int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  const bool live = connect(probe, reinterpret_cast<sockaddr*>(&address), sizeof(address)) == 0 ||
+                    errno == EAGAIN;
+  close(probe);
+  return live;
 }
 
 std::string Address::ToString() const {

@@ -18,6 +18,9 @@ struct Address {
   // Whether only this host can connect. No name but `localhost` is taken to be local.
   bool IsLocal() const;
 
+  // Whether this is a Unix socket that some process listens on.
+  bool IsLiveUnixSocket() const;
+
   // The form that Parse reads.
   std::string ToString() const;
 

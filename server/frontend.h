@@ -1,0 +1,48 @@
+// The gRPC side of the server: listeners, credentials, health, and a transport for each call.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "server/address.h"
+#include "server/call.h"
+#include "server/config.h"
+#include "server/metrics.h"
+#include "server/scheduler/scheduler.h"
+#include "server/tokens.h"
+
+namespace fk20 {
+
+// One thread may use it.
+class Frontend {
+ public:
+  // Each must outlive the frontend.
+  struct Parts {
+    const Config& config;
+    CallContext& context;
+    Scheduler& scheduler;
+    Metrics& metrics;
+    const Tokens* tokens;  // Null if calls need none.
+    std::string setup_digest;
+  };
+
+  // Starts serving, with health at SERVING.
+  static absl::StatusOr<std::unique_ptr<Frontend>> Listen(Parts parts);
+
+  // Closes the listeners, and cancels the calls that are left.
+  virtual ~Frontend() = default;
+
+  // With their ports filled in.
+  virtual Address address() const = 0;
+  virtual std::optional<Address> health_address() const = 0;
+
+  // Cancels the calls whose callers have stalled. Call it a few times a second.
+  virtual void Tick() = 0;
+
+  // Turns health to NOT_SERVING, answers new calls with `reason`, and lets accepted work finish.
+  virtual void Drain(const absl::Status& reason) = 0;
+};
+
+}  // namespace fk20

@@ -1,0 +1,243 @@
+#include "server/serve.h"
+
+#include <malloc.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <iostream>
+#include <utility>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
+#include "fk20_version.h"
+#include "kernels/status_macros.h"
+#include "server/engine_device.h"
+#include "server/flags.h"
+#include "server/frontend.h"
+#include "server/log.h"
+#include "server/tls.h"
+
+namespace fk20 {
+namespace {
+
+constexpr int kExitUsage = 2;
+constexpr absl::Duration kTick = absl::Milliseconds(50);
+constexpr absl::Duration kTokenReload = absl::Seconds(1);
+// Before a forced exit: time for the last errors, and for NOT_SERVING, to reach callers.
+constexpr absl::Duration kFarewell = absl::Seconds(1);
+
+sigset_t StopSignals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGINT);
+  return signals;
+}
+
+void PrepareProcess() {
+  // Every thread inherits the mask, so the signals wait for the main thread to ask for them.
+  const sigset_t signals = StopSignals();
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+
+  // The usual soft limit of 1024 files is below the default limit on connections.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+
+  // Gigabytes of blobs pass through the heap each second. By default glibc would return their pages
+  // to the system at once, and fault them in again for the next request.
+  mallopt(M_MMAP_THRESHOLD, 4 * kMiB);
+  mallopt(M_TRIM_THRESHOLD, 64 * kMiB);
+  mallopt(M_TOP_PAD, 64 * kMiB);
+  mallopt(M_ARENA_MAX, 8);
+}
+
+std::vector<EngineInfo> InfosOf(const Backend& backend) {
+  std::vector<EngineInfo> infos;
+  for (const auto& engine : backend.engines) infos.push_back(engine->info());
+  return infos;
+}
+
+class Server {
+ public:
+  Server(const Config& config, Backend backend, Tokens* tokens)
+      : config_(config),
+        tokens_(tokens),
+        backend_(std::move(backend)),
+        infos_(InfosOf(backend_)),
+        metrics_(infos_),
+        context_(config.limits, infos_.front().cell_sizes,
+                 EncodeInfo(infos_, backend_.setup_digest, config.limits)),
+        scheduler_(NewDevices(), {.max_waiting_cost = config.limits.max_queued_blobs * kCostPerBlob,
+                                  .batch_timeout = EngineTimeout()}) {}
+
+  ~Server() { metrics_.Unlisten(); }
+
+  absl::Status Listen() {
+    FK20_ASSIGN_OR_RETURN(frontend_, Frontend::Listen({config_, context_, scheduler_, metrics_,
+                                                       tokens_, backend_.setup_digest}));
+    std::string lines = absl::StrCat("fk20d ready on ", frontend_->address().ToString(), "\n");
+    if (const std::optional<Address> address = frontend_->health_address()) {
+      absl::StrAppend(&lines, "fk20d health on ", address->ToString(), "\n");
+    }
+    if (config_.metrics_listen.has_value()) {
+      FK20_ASSIGN_OR_RETURN(const Address address, metrics_.Listen(*config_.metrics_listen,
+                                                                   [this] { return ReadLoad(); }));
+      absl::StrAppend(&lines, "fk20d metrics on ", address.ToString(), "\n");
+    }
+    for (const EngineInfo& info : infos_) {
+      Log(LogLevel::kInfo,
+          absl::StrFormat("%s engine on %s: cell sizes %s, %d MiB of tables, %d MiB in all",
+                          info.kind, info.device, absl::StrJoin(info.cell_sizes, ","),
+                          info.table_bytes / kMiB, info.memory_bytes / kMiB));
+    }
+    Log(LogLevel::kInfo, absl::StrFormat("fk20d %s serves setup %s on %s", kVersion,
+                                         absl::BytesToHexString(backend_.setup_digest),
+                                         frontend_->address().ToString()));
+    std::cout << lines << std::flush;
+    return absl::OkStatus();
+  }
+
+  // Returns once a signal has come and every call is answered.
+  void Run() {
+    while (!Tick()) {
+    }
+    Log(LogLevel::kInfo, absl::StrCat("draining ", context_.calls.used(), " calls"));
+    const absl::Status shutting_down = absl::UnavailableError("the server is shutting down");
+    StopAccepting(shutting_down);
+    const absl::Time deadline = SteadyNow() + config_.drain_timeout;
+    // Memory is held until the batches of cancelled calls have ended too.
+    while (context_.calls.used() > 0 || context_.memory.used() > 0) {
+      if (const bool signalled_again = Tick(); signalled_again || SteadyNow() >= deadline) {
+        Log(LogLevel::kWarning, absl::StrCat("giving up on ", context_.calls.used(), " calls"));
+        scheduler_.Stop(shutting_down);
+        ExitWithoutEngines(EXIT_SUCCESS);
+      }
+    }
+  }
+
+ private:
+  std::vector<Device*> NewDevices() {
+    std::vector<Device*> devices;
+    for (const auto& engine : backend_.engines) {
+      devices_.push_back(std::make_unique<EngineDevice>(*engine, config_.self_check, metrics_));
+      devices.push_back(devices_.back().get());
+    }
+    return devices;
+  }
+
+  absl::Duration EngineTimeout() const {
+    if (config_.engine_timeout != absl::ZeroDuration()) return config_.engine_timeout;
+    return infos_.front().kind == "cuda" ? absl::Seconds(10) : absl::Minutes(2);
+  }
+
+  Load ReadLoad() const {
+    Load load{serving_, context_.calls.used(), context_.memory.used()};
+    for (const Priority priority : kPriorities) {
+      load.queued_blobs[Rank(priority)] =
+          static_cast<double>(scheduler_.waiting_cost(priority)) / kCostPerBlob;
+    }
+    return load;
+  }
+
+  // Waits a moment and does the housekeeping. Returns whether a signal came.
+  bool Tick() {
+    const sigset_t signals = StopSignals();
+    const timespec timeout = absl::ToTimespec(kTick);
+    const bool signalled = sigtimedwait(&signals, nullptr, &timeout) > 0;
+    scheduler_.Tick();
+    if (const absl::Status fault = scheduler_.status(); !fault.ok()) {
+      Log(LogLevel::kError, absl::StrCat("exiting: ", fault.message()));
+      StopAccepting(fault);
+      ExitWithoutEngines(EXIT_FAILURE);
+    }
+    frontend_->Tick();
+    if (tokens_ != nullptr && SteadyNow() >= next_token_reload_) ReloadTokens();
+    return signalled;
+  }
+
+  void ReloadTokens() {
+    next_token_reload_ = SteadyNow() + kTokenReload;
+    const absl::StatusOr<bool> changed = tokens_->Reload();
+    if (changed.value_or(false)) Log(LogLevel::kInfo, "reloaded the tokens");
+    if (!changed.ok() && changed.status() != token_error_) {
+      Log(LogLevel::kWarning, absl::StrCat("keeping the old tokens: ", changed.status().message()));
+    }
+    token_error_ = changed.status();
+  }
+
+  void StopAccepting(const absl::Status& reason) {
+    serving_ = false;
+    frontend_->Drain(reason);
+  }
+
+  // An engine may never return from its batch, so nothing that waits for one is destroyed.
+  [[noreturn]] void ExitWithoutEngines(int status) {
+    absl::SleepFor(kFarewell);
+    std::_Exit(status);
+  }
+
+  const Config& config_;
+  Tokens* const tokens_;
+  absl::Time next_token_reload_;
+  absl::Status token_error_;
+  std::atomic<bool> serving_ = true;
+
+  // Each of these uses those before it.
+  const Backend backend_;
+  const std::vector<EngineInfo> infos_;
+  Metrics metrics_;
+  CallContext context_;
+  std::vector<std::unique_ptr<Device>> devices_;
+  Scheduler scheduler_;
+  std::unique_ptr<Frontend> frontend_;
+};
+
+absl::Status Run(const Config& config, const BackendFactory& start_backend) {
+  FK20_RETURN_IF_ERROR(CheckTlsFiles(config.tls));
+  std::unique_ptr<Tokens> tokens;
+  if (!config.token_file.empty()) {
+    FK20_ASSIGN_OR_RETURN(tokens, Tokens::Load(config.token_file));
+    if (config.tls.cert.empty() && !config.listen.IsLocal()) {
+      Log(LogLevel::kWarning, "without --tls_cert, tokens cross the network in the clear");
+    }
+  }
+  FK20_ASSIGN_OR_RETURN(Backend backend, start_backend(config));
+  if (config.check_config) {
+    std::cout << "the configuration is valid\n";
+    return absl::OkStatus();
+  }
+
+  Server server(config, std::move(backend), tokens.get());
+  FK20_RETURN_IF_ERROR(server.Listen());
+  server.Run();
+  Log(LogLevel::kInfo, "stopped");
+  // Should a sampled self-check hang now, the default action of SIGALRM ends the process.
+  alarm(30);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+int Serve(int argc, char** argv, const BackendFactory& start_backend) {
+  const absl::StatusOr<Config> config = ParseFlags(argc, argv);
+  if (!config.ok()) {
+    std::cerr << "fk20d: " << config.status().message() << "\n";
+    return kExitUsage;
+  }
+  PrepareProcess();
+  StartLogging(config->log_format, config->log_level);
+  const absl::Status status = Run(*config, start_backend);
+  if (!status.ok()) Log(LogLevel::kError, status.message());
+  return status.ok() ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+}  // namespace fk20

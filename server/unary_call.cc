@@ -1,0 +1,124 @@
+// One request, and one response that holds an answer for each of its items.
+#include <atomic>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "kernels/status_macros.h"
+#include "server/call.h"
+
+namespace fk20 {
+namespace {
+
+class UnaryCall final : public Call, public std::enable_shared_from_this<UnaryCall> {
+ public:
+  UnaryCall(Method method, CallContext& context, Scheduler& scheduler, Transport& transport,
+            absl::Time deadline)
+      : method_(method),
+        context_(context),
+        scheduler_(scheduler),
+        transport_(transport),
+        deadline_(deadline) {}
+
+  void Start() override { transport_.Read(); }
+
+  void OnRead(std::optional<absl::Cord> message) override {
+    const absl::Status status = message.has_value()
+                                    ? Accept(*message)
+                                    : absl::InvalidArgumentError("the call carried no request");
+    if (!status.ok()) Abort(status);
+  }
+
+  void Abort(const absl::Status& reason) override {
+    if (finished_.exchange(true)) return;
+    CancelJob();
+    transport_.Finish(reason);
+  }
+
+ private:
+  // Collects the answers. The first bad item fails the call.
+  class Collector final : public RequestJob {
+   public:
+    Collector(std::shared_ptr<UnaryCall> call, Request request)
+        : RequestJob(std::move(request), call->deadline_),
+          call_(std::move(call)),
+          answers_(spec().costs.size()),
+          missing_(answers_.size()) {}
+
+    void Deliver(size_t first, std::vector<Answer> answers) override {
+      for (size_t i = 0; i < answers.size(); ++i) {
+        if (const absl::Status& error = answers[i].status(); !error.ok()) {
+          return Abort({error.code(), absl::StrCat("blob ", first + i, ": ", error.message())});
+        }
+        answers_[first + i] = *std::move(answers[i]);
+      }
+      if ((missing_ -= answers.size()) == 0) call_->Reply(EncodeUnaryResponse(answers_));
+    }
+
+    void Abort(const absl::Status& reason) override { call_->Abort(reason); }
+
+   private:
+    const std::shared_ptr<UnaryCall> call_;
+    std::vector<absl::Cord> answers_;  // Each is written by one thread, and read by the last.
+    std::atomic<size_t> missing_;
+  };
+
+  absl::Status Accept(const absl::Cord& message) {
+    FK20_ASSIGN_OR_RETURN(Request request, context_.parser.ParseUnary(method_, message));
+    if (request.size() == 0) {
+      Reply(method_ == Method::kGetInfo ? context_.info : absl::Cord());
+      return absl::OkStatus();
+    }
+    if (const size_t bytes = BlobResultBytes(request); bytes > context_.limits.max_response_bytes) {
+      return absl::InvalidArgumentError(absl::StrFormat(
+          "the reply would have %d bytes (--max_response_bytes=%d); use Stream, or ask for less",
+          bytes, context_.limits.max_response_bytes));
+    }
+    FK20_RETURN_IF_ERROR(context_.calls.Acquire(0, request.priority).status());
+    FK20_ASSIGN_OR_RETURN(
+        memory_,
+        context_.memory.Acquire(CallContext::MemoryFor(request, message.size()), request.priority));
+
+    const auto job = std::make_shared<Collector>(shared_from_this(), std::move(request));
+    {
+      const std::lock_guard lock(mutex_);
+      job_ = job;
+    }
+    FK20_RETURN_IF_ERROR(context_.Submit(scheduler_, job));
+    if (finished_) CancelJob();  // An Abort() just now may have found nothing to cancel.
+    return absl::OkStatus();
+  }
+
+  void Reply(absl::Cord response) {
+    if (!finished_.exchange(true)) transport_.WriteAndFinish(std::move(response));
+  }
+
+  void CancelJob() {
+    std::unique_lock lock(mutex_);
+    const std::shared_ptr<Job> job = job_.lock();
+    lock.unlock();
+    if (job != nullptr) scheduler_.Cancel(*job);
+  }
+
+  const Method method_;
+  CallContext& context_;
+  Scheduler& scheduler_;
+  Transport& transport_;
+  const absl::Time deadline_;
+
+  std::atomic<bool> finished_ = false;
+  Budget::Lease memory_;  // Held until the reply has left and no batch holds an item.
+  std::mutex mutex_;
+  std::weak_ptr<Job> job_;  // Guarded by mutex_.
+};
+
+}  // namespace
+
+std::shared_ptr<Call> NewUnaryCall(Method method, CallContext& context, Scheduler& scheduler,
+                                   Transport& transport, absl::Time deadline) {
+  return std::make_shared<UnaryCall>(method, context, scheduler, transport, deadline);
+}
+
+}  // namespace fk20

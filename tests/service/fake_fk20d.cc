@@ -1,0 +1,29 @@
+// fk20d with a fake engine for each of --devices, and faults on demand. An engine takes batches of
+// four blobs, one at a time; or, if FK20_TEST_GPU_SHAPE is set, batches like a GPU's, which shows
+// what the RPC path alone can carry.
+#include <algorithm>
+#include <cstdlib>
+
+#include "server/serve.h"
+#include "tests/service/fake_engine.h"
+#include "tests/service/faults.h"
+
+namespace fk20 {
+namespace {
+
+absl::StatusOr<Backend> StartFakeEngines(const Config& config) {
+  const bool like_gpu = std::getenv("FK20_TEST_GPU_SHAPE") != nullptr;
+  Backend backend{.setup_digest = std::string(32, '\xab')};
+  for (size_t i = 0; i < std::max<size_t>(1, config.engine.devices.size()); ++i) {
+    backend.engines.push_back(std::make_unique<FakeEngine>(config.engine.options.cell_sizes,
+                                                           like_gpu ? 192 : 4, like_gpu ? 3 : 1));
+  }
+  return backend;
+}
+
+}  // namespace
+}  // namespace fk20
+
+int main(int argc, char** argv) {
+  return fk20::Serve(argc, argv, fk20::WithFaults(fk20::StartFakeEngines));
+}
