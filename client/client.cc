@@ -1,0 +1,108 @@
+#include "client/client.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "client/errors.h"
+#include "kernels/status_macros.h"
+
+namespace fk20::client {
+namespace {
+
+template <typename... Args>
+absl::Status Invalid(const absl::FormatSpec<Args...>& format, const Args&... args) {
+  return absl::InvalidArgumentError(absl::StrFormat(format, args...));
+}
+
+absl::Status CheckCellSize(uint32_t cell_size) {
+  if (std::ranges::find(kCellSizes, cell_size) != kCellSizes.end()) return absl::OkStatus();
+  return Invalid("the cell size is %d, expected one of %s", cell_size,
+                 absl::StrJoin(kCellSizes, ", "));
+}
+
+absl::Status CheckCellIndices(std::span<const uint32_t> indices, uint32_t cell_size) {
+  std::vector<bool> seen(CellsPerBlob(cell_size));
+  for (const uint32_t index : indices) {
+    if (index >= seen.size()) {
+      return Invalid("cell index %d is out of range: a blob has %d cells", index, seen.size());
+    }
+    if (seen[index]) return Invalid("cell index %d is repeated", index);
+    seen[index] = true;
+  }
+  return absl::OkStatus();
+}
+
+// Checks the options of Prove and Recover, and fills in the outputs if there are none.
+absl::Status Complete(CallOptions& options, Outputs default_outputs) {
+  if (options.outputs == Outputs{}) options.outputs = default_outputs;
+  FK20_RETURN_IF_ERROR(CheckCellSize(options.cell_size));
+  return CheckCellIndices(options.cell_indices, options.cell_size);
+}
+
+// The specification wants the cells in ascending order.
+absl::StatusOr<ProveItem> SortCells(const PartialBlob& blob, const CallOptions& options) {
+  const size_t count = blob.cell_indices.size();
+  const size_t cell_bytes = BytesPerCell(options.cell_size);
+  FK20_RETURN_IF_ERROR(CheckCellIndices(blob.cell_indices, options.cell_size));
+  if (blob.cells.size() != count * cell_bytes) {
+    return Invalid("the cells have %d bytes, expected %d for %d cell indices", blob.cells.size(),
+                   count * cell_bytes, count);
+  }
+  std::vector<size_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](size_t i) { return blob.cell_indices[i]; });
+
+  ProveItem item{.outputs = options.outputs};
+  for (const size_t i : order) {
+    item.cell_indices.push_back(blob.cell_indices[i]);
+    item.data.Append(blob.cells.Subcord(i * cell_bytes, cell_bytes));
+  }
+  if (!blob.commitment.empty()) item.expected_commitment = blob.commitment;
+  return item;
+}
+
+}  // namespace
+
+Client::Result<BlobResult> Client::Prove(std::span<const absl::Cord> blobs,
+                                         CallOptions options) const {
+  FK20_RETURN_IF_ERROR(Complete(options, {.commitment = true, .cell_proofs = true}));
+  const std::vector<std::string>& commitments = options.challenge_commitments;
+  if (!commitments.empty() && commitments.size() != blobs.size()) {
+    return Invalid("there are %d challenge commitments for %d blobs", commitments.size(),
+                   blobs.size());
+  }
+  std::vector<ProveItem> items;
+  items.reserve(blobs.size());
+  for (size_t i = 0; i < blobs.size(); ++i) {
+    if (blobs[i].size() != kBytesPerBlob) {
+      return BlameBlob(i, Invalid("it has %d bytes, expected %d", blobs[i].size(), kBytesPerBlob));
+    }
+    items.push_back({.data = blobs[i], .outputs = options.outputs});
+    if (!commitments.empty()) items.back().challenge_commitment = commitments[i];
+  }
+  const Source source = options.coefficients ? Source::kCoefficients : Source::kBlob;
+  return backend_->Compute(items, source, options);
+}
+
+Client::Result<BlobResult> Client::Recover(std::span<const PartialBlob> blobs,
+                                           CallOptions options) const {
+  FK20_RETURN_IF_ERROR(Complete(options, {.cell_proofs = true, .cells = true}));
+  std::vector<ProveItem> items;
+  items.reserve(blobs.size());
+  for (const PartialBlob& blob : blobs) {
+    absl::StatusOr<ProveItem> item = SortCells(blob, options);
+    if (!item.ok()) return BlameBlob(items.size(), item.status());
+    items.push_back(*std::move(item));
+  }
+  return backend_->Compute(items, Source::kCells, options);
+}
+
+Client::Result<Verdict> Client::VerifyCells(std::span<const CellBatch> batches,
+                                            const CallOptions& options) const {
+  FK20_RETURN_IF_ERROR(CheckCellSize(options.cell_size));
+  return backend_->VerifyCells(batches, options);
+}
+
+}  // namespace fk20::client

@@ -1,0 +1,120 @@
+#include "client/wire.h"
+
+#include <array>
+#include <numeric>
+
+#include "google/protobuf/io/coded_stream.h"
+
+namespace fk20::client {
+namespace {
+
+constexpr size_t kBytesPerHash = 32;
+
+// In the order of BlobResult's fields.
+std::array<size_t, 5> FieldBytes(const CallOptions& options) {
+  const Outputs& outputs = options.outputs;
+  const size_t cells =
+      options.cell_indices.empty() ? CellsPerBlob(options.cell_size) : options.cell_indices.size();
+  return {outputs.commitment ? kBytesPerPoint : 0, outputs.commitment ? kBytesPerHash : 0,
+          outputs.cell_proofs ? cells * kBytesPerPoint : 0,
+          outputs.cells ? cells * BytesPerCell(options.cell_size) : 0,
+          outputs.blob_proof ? kBytesPerPoint : 0};
+}
+
+// The generated classes would copy a blob twice. But a message is its fields in any order, so they
+// serialise the small fields, and the large ones are appended as they lie.
+void AppendField(int number, const absl::Cord& value, absl::Cord& message) {
+  using google::protobuf::io::CodedOutputStream;
+  constexpr int kLengthDelimited = 2;
+  std::array<uint8_t, 16> header;
+  uint8_t* end = CodedOutputStream::WriteTagToArray(number << 3 | kLengthDelimited, header.data());
+  end = CodedOutputStream::WriteVarint64ToArray(value.size(), end);
+  message.Append(std::string(header.data(), end));
+  message.Append(value);
+}
+
+v1::Options ToWire(const CallOptions& options) {
+  v1::Options wire;
+  if (options.outputs.commitment) wire.add_outputs(v1::OUTPUT_COMMITMENT);
+  if (options.outputs.cell_proofs) wire.add_outputs(v1::OUTPUT_CELL_PROOFS);
+  if (options.outputs.cells) wire.add_outputs(v1::OUTPUT_CELLS);
+  if (options.outputs.blob_proof) wire.add_outputs(v1::OUTPUT_BLOB_PROOF);
+  wire.mutable_cell_indices()->Add(options.cell_indices.begin(), options.cell_indices.end());
+  wire.set_field_elements_per_cell(options.cell_size);
+  wire.set_priority(client::ToWire(options.priority));
+  return wire;
+}
+
+absl::Cord SerializeProve(std::span<const ProveItem> items, Source source,
+                          const CallOptions& options) {
+  v1::ProveRequest request;
+  *request.mutable_options() = ToWire(options);
+  if (source == Source::kCoefficients) request.set_basis(v1::BASIS_COEFFICIENTS);
+  for (const ProveItem& item : items) {
+    if (item.challenge_commitment) request.add_commitments(*item.challenge_commitment);
+  }
+  absl::Cord message(request.SerializeAsString());
+  for (const ProveItem& item : items) {
+    AppendField(v1::ProveRequest::kBlobsFieldNumber, item.data, message);
+  }
+  return message;
+}
+
+absl::Cord SerializeRecover(std::span<const ProveItem> items, const CallOptions& options) {
+  v1::RecoverRequest request;
+  *request.mutable_options() = ToWire(options);
+  absl::Cord message(request.SerializeAsString());
+  for (const ProveItem& item : items) {
+    v1::PartialBlob blob;
+    blob.mutable_cell_indices()->Add(item.cell_indices.begin(), item.cell_indices.end());
+    blob.set_commitment(item.expected_commitment.value_or(""));
+    absl::Cord entry(blob.SerializeAsString());
+    AppendField(v1::PartialBlob::kCellsFieldNumber, item.data, entry);
+    AppendField(v1::RecoverRequest::kBlobsFieldNumber, entry, message);
+  }
+  return message;
+}
+
+}  // namespace
+
+v1::Priority ToWire(Priority priority) {
+  if (priority == Priority::kUrgent) return v1::PRIORITY_URGENT;
+  return priority == Priority::kBulk ? v1::PRIORITY_BULK : v1::PRIORITY_UNSPECIFIED;
+}
+
+absl::Cord SerializeJob(std::span<const ProveItem> items, Source source,
+                        const CallOptions& options) {
+  return source == Source::kCells ? SerializeRecover(items, options)
+                                  : SerializeProve(items, source, options);
+}
+
+absl::Cord SerializeStreamRequest(uint64_t id, Source source, const absl::Cord& job) {
+  v1::StreamRequest request;
+  request.set_id(id);
+  absl::Cord message(request.SerializeAsString());
+  AppendField(source == Source::kCells ? v1::StreamRequest::kRecoverFieldNumber
+                                       : v1::StreamRequest::kProveFieldNumber,
+              job, message);
+  return message;
+}
+
+size_t ResultBytes(const CallOptions& options) {
+  const std::array<size_t, 5> bytes = FieldBytes(options);
+  return std::reduce(bytes.begin(), bytes.end());
+}
+
+absl::StatusOr<BlobResult> FromWire(v1::BlobResult& result, const CallOptions& options) {
+  const std::array<size_t, 5> bytes = {result.commitment().size(), result.versioned_hash().size(),
+                                       result.cell_proofs().size(), result.cells().size(),
+                                       result.blob_proof().size()};
+  if (bytes != FieldBytes(options)) {
+    return absl::InternalError("the service's result does not hold the outputs that were asked for");
+  }
+  return BlobResult{.commitment = std::move(*result.mutable_commitment()),
+                    .versioned_hash = std::move(*result.mutable_versioned_hash()),
+                    .cell_proofs = std::move(*result.mutable_cell_proofs()),
+                    .cells = std::move(*result.mutable_cells()),
+                    .blob_proof = std::move(*result.mutable_blob_proof())};
+}
+
+}  // namespace fk20::client

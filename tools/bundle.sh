@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# ./dev bundle [BAZEL_ARGUMENT...]: packs the GPU tests, the benchmarks and the c-kzg oracle for a
+# host that has a GPU and Python 3.12 with grpcio, but no toolchain and no network. There:
+#
+#   tar -xf fk20-gpu-bundle.tar.xz && fk20-gpu-bundle/run
+set -euo pipefail
+shopt -s nullglob
+source tools/relocate.sh
+
+name=fk20-gpu-bundle
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+root=$stage/$name
+mkdir -p "$root"/{bin,python} dist
+
+# Every program tagged "gpu", the server and the client, each at its path in the workspace.
+mapfile -t programs < <(bazel query --noshow_progress \
+  'kind("cc_(binary|test)",attr(tags,"\bgpu\b",//...)+attr(name,"^fk20d?$",//server:all+//client/...))')
+bazel build "$@" "${programs[@]}" //proto:kzg_service_py //proto:health_py
+for label in "${programs[@]}"; do
+  path=${label#//}
+  relocate "$root" "bazel-bin/${path/://}" "${path/://}"
+done
+
+cp --parents tests/{service,benchmark}/*.py deploy/smoke_* kernels/setup/mainnet.txt \
+  proto/fk20/v1/kzg_service.proto VERSION "$root"
+(cd bazel-bin/proto && cp --parents --no-preserve=mode fk20/v1/*.py grpc_standard/*.py "$root/python")
+[[ ! -e tests/benchmark/run_on_gpu.sh ]] || install tests/benchmark/run_on_gpu.sh "$root/run"
+[[ -z ${FK20_VECTORS:-} ]] || cp -rL --no-preserve=mode "$FK20_VECTORS" "$root/vectors"
+
+# Python's packages go without their optional native parts.
+site=$CONDA_PREFIX/lib/python3.12/site-packages
+tar -C "$site" -ch --exclude=__pycache__ --exclude='*.so' \
+  _pytest pytest py.py pluggy iniconfig packaging pygments yaml google/protobuf |
+  tar -C "$root/python" -x
+for module in "$site"/ckzg*.so "$site"/google/_upb/*.so; do
+  relocate "$root" "$module" "python/${module#"$site"/}"
+done
+relocate "$root" "$CONDA_PREFIX/bin/jq" bin/jq
+relocate "$root" "$CONDA_PREFIX/bin/openssl" bin/openssl
+cp "$CONDA_PREFIX/bin/grpcurl" "$root/bin" # Stripping would break it.
+printf '[pytest]\npythonpath = . python\naddopts = --import-mode=importlib\n' >"$root/pytest.ini"
+
+tar -C "$stage" -c "$name" | xz -2 --threads=0 >"$stage/archive"
+mv "$stage/archive" "dist/$name.tar.xz"
+du -h "dist/$name.tar.xz"
