@@ -15,7 +15,8 @@ bool IsOutage(const absl::Status& status) {
     case absl::StatusCode::kDeadlineExceeded:
     case absl::StatusCode::kResourceExhausted:
     case absl::StatusCode::kDataLoss:
-    // What a caller sees when a proxy loses its backend, or a server stops, in the middle of a call.
+    // What a caller sees when a proxy loses its backend, or a server stops, in the middle of a
+    // call.
     case absl::StatusCode::kCancelled:
     case absl::StatusCode::kInternal:
     case absl::StatusCode::kUnknown:

@@ -23,7 +23,9 @@ constexpr size_t kFramingBytesPerResult = 32;
 // Small enough that the server starts on one job while the next is on its way.
 constexpr size_t kBlobsPerJob = 32;
 
-uint64_t OrUnlimited(uint64_t limit) { return limit ? limit : std::numeric_limits<uint32_t>::max(); }
+uint64_t OrUnlimited(uint64_t limit) {
+  return limit ? limit : std::numeric_limits<uint32_t>::max();
+}
 
 absl::Status CheckCount(size_t answers, size_t questions) {
   if (answers == questions) return absl::OkStatus();
@@ -111,8 +113,7 @@ std::vector<CellBatch> Split(const CellBatch& batch, size_t limit, size_t cell_b
 
 class Remote final : public Backend {
  public:
-  explicit Remote(Channel channel)
-      : channel_(std::move(channel)) {}
+  explicit Remote(Channel channel) : channel_(std::move(channel)) {}
 
   absl::StatusOr<Info> GetInfo(const CallOptions& options) override {
     FK20_ASSIGN_OR_RETURN(const v1::GetInfoResponse info,
@@ -131,7 +132,8 @@ class Remote final : public Backend {
 
   absl::Status CheckHealth(const CallOptions& options) override {
     using grpc::health::v1::HealthCheckResponse;
-    FK20_ASSIGN_OR_RETURN(const std::string bytes, channel_.Call("/grpc.health.v1.Health/Check", {}, absl::Now() + options.timeout));
+    FK20_ASSIGN_OR_RETURN(const std::string bytes, channel_.Call("/grpc.health.v1.Health/Check", {},
+                                                                 absl::Now() + options.timeout));
     FK20_ASSIGN_OR_RETURN(const auto response, Parse<HealthCheckResponse>(bytes));
     if (response.status() == HealthCheckResponse::SERVING) return absl::OkStatus();
     return absl::UnavailableError("the server is not serving");
@@ -157,7 +159,8 @@ class Remote final : public Backend {
   }
 
   Result<Opening> Open(std::span<const OpenItem> items, const CallOptions& options) override {
-    return CallInParts<Opening, v1::OpenResponse>("Open", v1::OpenRequest(), items, &Info::max_blobs_per_request, options);
+    return CallInParts<Opening, v1::OpenResponse>("Open", v1::OpenRequest(), items,
+                                                  &Info::max_blobs_per_request, options);
   }
 
   Result<Verdict> VerifyCells(std::span<const CellBatch> batches,
@@ -175,9 +178,10 @@ class Remote final : public Backend {
     v1::VerifyCellsRequest empty;
     empty.set_field_elements_per_cell(options.cell_size);
     const CallOptions rest{.priority = options.priority, .timeout = deadline - absl::Now()};
-    FK20_ASSIGN_OR_RETURN(
-        const Reply<Verdict> parts,
-        (CallInParts<Verdict, v1::VerifyCellsResponse>("VerifyCells", empty, std::span<const CellBatch>(pieces), &Info::max_cells_per_request, rest)));
+    FK20_ASSIGN_OR_RETURN(const Reply<Verdict> parts,
+                          (CallInParts<Verdict, v1::VerifyCellsResponse>(
+                              "VerifyCells", empty, std::span<const CellBatch>(pieces),
+                              &Info::max_cells_per_request, rest)));
     // A batch gets the worst verdict of its pieces: malformed, then invalid.
     Reply<Verdict> reply;
     reply.results.resize(batches.size(), {.kind = Verdict::Kind::kValid});
@@ -190,14 +194,15 @@ class Remote final : public Backend {
 
   Result<Verdict> VerifyBlobs(std::span<const BlobClaim> claims,
                               const CallOptions& options) override {
-    return CallInParts<Verdict, v1::VerifyBlobsResponse>("VerifyBlobs", v1::VerifyBlobsRequest(), claims, &Info::max_blobs_per_request,
-                                options);
+    return CallInParts<Verdict, v1::VerifyBlobsResponse>(
+        "VerifyBlobs", v1::VerifyBlobsRequest(), claims, &Info::max_blobs_per_request, options);
   }
 
   Result<Verdict> VerifyOpenings(std::span<const Opening> openings,
                                  const CallOptions& options) override {
-    return CallInParts<Verdict, v1::VerifyOpeningsResponse>("VerifyOpenings", v1::VerifyOpeningsRequest(), openings,
-                                &Info::max_openings_per_request, options);
+    return CallInParts<Verdict, v1::VerifyOpeningsResponse>(
+        "VerifyOpenings", v1::VerifyOpeningsRequest(), openings, &Info::max_openings_per_request,
+        options);
   }
 
  private:
@@ -236,7 +241,8 @@ class Remote final : public Backend {
         Add(items[end++], request);
       } while (end < items.size() && weight + Weight(items[end]) <= OrUnlimited(limits.*limit));
 
-      const absl::StatusOr<Response> response = Call<Response>(method, absl::Cord(request.SerializeAsString()), deadline);
+      const absl::StatusOr<Response> response =
+          Call<Response>(method, absl::Cord(request.SerializeAsString()), deadline);
       if (const std::optional<BlobError> error = ParseBlobError(response.status())) {
         return BlameBlob(first + error->index, response.status());
       }

@@ -14,8 +14,8 @@ namespace fk20::client {
 // verdict would cost as much as computing it, so those calls go straight to `local`.
 Client WithVerification(Client service, Client local);
 
-// OK if `results` are right for `items`, and DATA_LOSS naming a blob if they are not. They must have
-// the lengths that `options` calls for, and include the commitment if they include a proof.
+// OK if `results` are right for `items`, and DATA_LOSS naming a blob if they are not. They must
+// have the lengths that `options` calls for, and include the commitment if they include a proof.
 absl::Status CheckResults(const Client& local, std::span<const ProveItem> items, Source source,
                           const CallOptions& options, std::span<const BlobResult> results);
 

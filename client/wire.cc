@@ -108,7 +108,8 @@ absl::StatusOr<BlobResult> FromWire(v1::BlobResult& result, const CallOptions& o
                                        result.cell_proofs().size(), result.cells().size(),
                                        result.blob_proof().size()};
   if (bytes != FieldBytes(options)) {
-    return absl::InternalError("the service's result does not hold the outputs that were asked for");
+    return absl::InternalError(
+        "the service's result does not hold the outputs that were asked for");
   }
   return BlobResult{.commitment = std::move(*result.mutable_commitment()),
                     .versioned_hash = std::move(*result.mutable_versioned_hash()),

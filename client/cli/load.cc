@@ -1,0 +1,122 @@
+#include "client/cli/load.h"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstring>
+#include <mutex>
+#include <random>
+#include <thread>
+
+namespace fk20::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+class Load {
+ public:
+  Load(std::span<const absl::Cord> blobs, const Settings& settings)
+      : blobs_(blobs),
+        settings_(settings),
+        measure_from_(start_ + absl::ToChronoNanoseconds(settings.warmup)),
+        end_(measure_from_ + absl::ToChronoNanoseconds(settings.duration)) {
+    result_.answers.resize(blobs.size());
+  }
+
+  // One caller's whole run.
+  void Drive(const client::Client& client) {
+    std::vector<absl::Cord> batch(settings_.batch);
+    while (Clock::now() < end_) {
+      const size_t call = next_call_++;
+      const size_t first_blob = call * batch.size();
+      for (size_t i = 0; i < batch.size(); ++i) batch[i] = blobs_[(first_blob + i) % blobs_.size()];
+      const Clock::time_point due = settings_.rate > 0 ? Scheduled(call) : Clock::now();
+      if (due >= end_) return;
+      std::this_thread::sleep_until(due);
+      auto reply = client.Prove(batch, settings_.call);
+      Record(first_blob, due, Clock::now(), reply);
+    }
+  }
+
+  LoadResult Finish() && {
+    std::ranges::sort(result_.latencies);
+    if (settings_.rate > 0) {
+      for (size_t call = next_call_; Scheduled(call) < end_; ++call) ++result_.unsent_calls;
+      first_due_ = measure_from_;
+      last_answer_ = std::max(last_answer_, end_);
+    }
+    if (!result_.latencies.empty()) result_.elapsed = absl::FromChrono(last_answer_ - first_due_);
+    return std::move(result_);
+  }
+
+ private:
+  Clock::time_point Scheduled(size_t call) const {
+    return start_ +
+           absl::ToChronoNanoseconds(absl::Seconds(call * settings_.batch / settings_.rate));
+  }
+
+  void Record(size_t first_blob, Clock::time_point due, Clock::time_point done,
+              client::Client::Result<client::BlobResult>& reply) {
+    const std::lock_guard lock(mutex_);
+    if (!reply.ok()) {
+      ++result_.failures[reply.status().code()];
+      result_.first_failure.Update(reply.status());
+      return;
+    }
+    if (due >= measure_from_) {
+      result_.latencies.push_back(absl::FromChrono(done - due));
+      first_due_ = std::min(first_due_, due);
+      last_answer_ = std::max(last_answer_, done);
+    }
+    for (client::BlobResult& answer : reply->results) {
+      std::optional<client::BlobResult>& first = result_.answers[first_blob++ % blobs_.size()];
+      if (!first) {
+        first = std::move(answer);
+      } else if (*first != answer) {
+        ++result_.inconsistent_answers;
+      }
+    }
+  }
+
+  const std::span<const absl::Cord> blobs_;
+  const Settings& settings_;
+  const Clock::time_point start_ = Clock::now();
+  const Clock::time_point measure_from_;
+  const Clock::time_point end_;
+  std::atomic<size_t> next_call_ = 0;
+
+  std::mutex mutex_;  // Guards the rest.
+  LoadResult result_;
+  Clock::time_point first_due_ = Clock::time_point::max();
+  Clock::time_point last_answer_;
+};
+
+}  // namespace
+
+LoadResult RunLoad(std::span<const client::Client> clients, std::span<const absl::Cord> blobs,
+                   const Settings& settings) {
+  Load load(blobs, settings);
+  std::vector<std::jthread> callers;
+  for (size_t i = 0; i < settings.concurrency; ++i) {
+    callers.emplace_back([&, i] { load.Drive(clients[i % clients.size()]); });
+  }
+  callers.clear();
+  return std::move(load).Finish();
+}
+
+std::vector<absl::Cord> RandomBlobs(size_t count) {
+  std::mt19937_64 random(std::random_device{}());
+  std::vector<absl::Cord> blobs;
+  while (blobs.size() < count) {
+    std::string blob(kBytesPerBlob, '\0');
+    for (size_t at = 0; at < blob.size(); at += sizeof(uint64_t)) {
+      const uint64_t word = random();
+      std::memcpy(&blob[at], &word, sizeof word);
+      if (at % kBytesPerElement == 0) blob[at] &= 0x3f;
+    }
+    blobs.emplace_back(std::move(blob));
+  }
+  return blobs;
+}
+
+}  // namespace fk20::cli

@@ -1,0 +1,77 @@
+// The command line, parsed.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "client/client.h"
+#include "client/formats/reader.h"
+#include "client/remote.h"
+
+namespace fk20::cli {
+
+// Each field has the name of its flag, and settings.cc says what it means.
+struct Settings {
+  std::vector<std::string> files;
+  formats::Format format = formats::Format::kAuto;
+  std::string output;
+  bool json = false;
+  bool hex = false;
+  bool binary = false;
+
+  std::string server;  // Empty with --local.
+  bool tls = false;
+  std::string tls_ca;
+  std::string tls_cert;
+  std::string tls_key;
+  std::string tls_server_name;
+  std::string token_file;
+  std::string setup;
+  int attempts = client::RemoteOptions().max_attempts;
+
+  bool local = false;
+  bool fallback = false;
+  bool verify = false;
+  size_t table_mib = 32;
+  int threads = 0;
+
+  // --compute, --cell_indices, --cell_size, --priority and --timeout.
+  client::CallOptions call = {.timeout = absl::Minutes(2)};
+
+  size_t batch = 1;
+  size_t concurrency = 1;
+  size_t connections = 0;
+  double rate = 0;
+  absl::Duration duration = absl::Seconds(10);
+  absl::Duration warmup = absl::Seconds(1);
+  size_t blobs = 256;
+  size_t check = 8;
+};
+
+// The sets of flags that a command may take.
+enum FlagGroup : uint16_t {
+  kFileFlags = 1 << 0,  // And the files themselves.
+  kFormatFlags = 1 << 1,
+  kJsonFlags = 1 << 2,
+  kServerFlags = 1 << 3,
+  kEngineFlags = 1 << 4,
+  kSafetyFlags = 1 << 5,
+  kComputeFlags = 1 << 6,
+  kBenchFlags = 1 << 7,
+  kEncodeFlags = 1 << 8,
+  kUpgradeFlags = 1 << 9,
+};
+
+// Takes --flag=value, --flag value and -o FILE, before or after the files. Abseil's parser is not
+// used because it exits with 1, which here means a false proof.
+absl::StatusOr<Settings> ParseSettings(std::span<const std::string_view> arguments, int groups);
+
+std::string DescribeFlags(int groups);
+
+}  // namespace fk20::cli
