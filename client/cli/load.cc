@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <csignal>
 #include <cstring>
 #include <mutex>
 #include <random>
@@ -12,6 +13,16 @@ namespace fk20::cli {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+std::atomic<bool> interrupted = false;
+
+// The first SIGINT ends the run early, with a report. A second one kills the process.
+void CatchInterrupt() {
+  struct sigaction action = {};
+  action.sa_handler = [](int) { interrupted = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+}
 
 class Load {
  public:
@@ -26,7 +37,7 @@ class Load {
   // One caller's whole run.
   void Drive(const client::Client& client) {
     std::vector<absl::Cord> batch(settings_.batch);
-    while (Clock::now() < end_) {
+    while (Clock::now() < end_ && !interrupted) {
       const size_t call = next_call_++;
       const size_t first_blob = call * batch.size();
       for (size_t i = 0; i < batch.size(); ++i) batch[i] = blobs_[(first_blob + i) % blobs_.size()];
@@ -41,9 +52,10 @@ class Load {
   LoadResult Finish() && {
     std::ranges::sort(result_.latencies);
     if (settings_.rate > 0) {
-      for (size_t call = next_call_; Scheduled(call) < end_; ++call) ++result_.unsent_calls;
+      const Clock::time_point end = interrupted ? std::min(end_, Clock::now()) : end_;
+      for (size_t call = next_call_; Scheduled(call) < end; ++call) ++result_.unsent_calls;
       first_due_ = measure_from_;
-      last_answer_ = std::max(last_answer_, end_);
+      last_answer_ = std::max(last_answer_, end);
     }
     if (!result_.latencies.empty()) result_.elapsed = absl::FromChrono(last_answer_ - first_due_);
     return std::move(result_);
@@ -95,6 +107,7 @@ class Load {
 
 LoadResult RunLoad(std::span<const client::Client> clients, std::span<const absl::Cord> blobs,
                    const Settings& settings) {
+  CatchInterrupt();
   Load load(blobs, settings);
   std::vector<std::jthread> callers;
   for (size_t i = 0; i < settings.concurrency; ++i) {

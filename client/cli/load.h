@@ -31,7 +31,7 @@ struct LoadResult {
 
 // Proves `blobs`, round and round, as the bench flags say. Caller i uses client i modulo their
 // number. With a fixed rate, latency counts from when a call was due, so that a slow server cannot
-// hide its queue by holding up the callers.
+// hide its queue by holding up the callers. SIGINT ends the run early.
 LoadResult RunLoad(std::span<const client::Client> clients, std::span<const absl::Cord> blobs,
                    const Settings& settings);
 
