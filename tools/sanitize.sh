@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# ./dev sanitize [BAZEL_ARGUMENT...]: runs the scheduler's tests under TSan, which cannot see the
+# locks inside the packaged gRPC, and those of the server and the file readers under ASan and UBSan.
+set -euo pipefail
+
+bazel test --config=tsan "$@" //server/scheduler:scheduler_test
+bazel test --config=asan "$@" //tests/service:serving_test //client/formats:formats_test
