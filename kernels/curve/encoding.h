@@ -1,0 +1,103 @@
+// The 48-byte form of a point: x, big-endian, under three flag bits.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "kernels/curve/g1.h"
+#include "kernels/field/field.h"
+#include "kernels/field/limbs.h"
+#include "kernels/host_device.h"
+
+namespace fk20 {
+
+using CompressedPoint = Fp::Bytes;
+
+enum class PointFault : uint8_t { kNone, kFlags, kRange, kOffCurve, kOutsideSubgroup };
+
+// The end of a sentence that starts with the point's name.
+constexpr std::string_view Describe(PointFault fault) {
+  switch (fault) {
+    case PointFault::kFlags:
+      return "is not a compressed point: its flag bits are wrong";
+    case PointFault::kRange:
+      return "has an x that is not below the field's modulus";
+    case PointFault::kOffCurve:
+      return "is not on the curve";
+    case PointFault::kOutsideSubgroup:
+      return "is not in the subgroup";
+    default:
+      return "is valid";
+  }
+}
+
+namespace encoding_internal {
+
+inline constexpr int kTop = BasePrime::kLimbs - 1;
+inline constexpr uint32_t kCompressed = 1U << 31, kInfinity = 1U << 30, kLargerY = 1U << 29;
+
+FK20_HD bool IsLarger(const Fp& y) {
+  const Fp::Number value = y.ToCanonical();
+  return Fp::Modulus() < value + value;
+}
+
+}  // namespace encoding_internal
+
+FK20_HD CompressedPoint Compress(const Affine& p) {
+  namespace bits = encoding_internal;
+  Fp::Number x = p.x.ToCanonical();
+  x[bits::kTop] |= bits::kCompressed | (p.IsInfinity() ? bits::kInfinity : 0) |
+                   (bits::IsLarger(p.y) ? bits::kLargerY : 0);
+  return CompressedPoint(x);
+}
+
+// Finds the point on the curve, or leaves infinity. It may still be outside the subgroup.
+FK20_HD PointFault Decompress(const CompressedPoint& bytes, Affine& p) {
+  namespace bits = encoding_internal;
+  constexpr auto kSquareRoot = Fp::Number::FromHex(  // (p + 1)/4
+      "680447a8e5ff9a692c6e9ed90d2eb35d91dd2e13ce144af"
+      "d9cc34a83dac3d8907aaffffac54ffffee7fbfffffffeaab");
+  p = Affine::Infinity();
+  Fp::Number number = bytes.value();
+  const uint32_t flags = number[bits::kTop] & ~(bits::kLargerY - 1);
+  number[bits::kTop] -= flags;
+  if (flags == (bits::kCompressed | bits::kInfinity) && number == Fp::Number{}) {
+    return PointFault::kNone;
+  }
+  if ((flags & ~bits::kLargerY) != bits::kCompressed) return PointFault::kFlags;
+  if (!Fp::IsCanonical(number)) return PointFault::kRange;
+  const Fp x = Fp::Reduce(number);
+  const Fp square = x.Square() * x + Fp::One().Times<4>();
+  const Fp y = square.Power(kSquareRoot);
+  if (y.Square() != square) return PointFault::kOffCurve;
+  p = {x, Select(bits::IsLarger(y) == ((flags & bits::kLargerY) != 0), y, -y)};
+  return PointFault::kNone;
+}
+
+// With z the curve's parameter, the endomorphism of `Unit::LambdaSquared` multiplies by -z^2 on the
+// subgroup and nowhere else: Scott, "A note on group membership tests for G1, G2 and GT on BLS
+// pairing-friendly curves", section 6.
+template <typename Law>
+FK20_HD bool IsInSubgroup(const G1& p) {
+  constexpr uint64_t kMinusZ = 0xd201000000010000;
+  G1 product = p;
+  FK20_NO_UNROLL
+  for (int round = 0; round < 2; ++round) {
+    const G1 base = product;
+    FK20_NO_UNROLL
+    for (int bit = 62; bit >= 0; --bit) {
+      product = Law::Double(product);
+      if ((kMinusZ >> bit & 1) != 0) product = Law::Add(product, base);
+    }
+  }
+  return Law::Add(product, Unit::LambdaSquared() * p).IsInfinity();
+}
+
+// Both of the above: all that a point from a stranger must pass.
+template <typename Law>
+FK20_HD PointFault Decode(const CompressedPoint& bytes, Affine& p) {
+  const PointFault fault = Decompress(bytes, p);
+  return IsInSubgroup<Law>(G1::FromAffine(p)) ? fault : PointFault::kOutsideSubgroup;
+}
+
+}  // namespace fk20

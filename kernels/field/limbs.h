@@ -1,0 +1,131 @@
+// Unsigned integers of a fixed number of 32-bit limbs.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+#include "kernels/field/carry.h"
+#include "kernels/host_device.h"
+
+namespace fk20 {
+
+// Least significant limb first. Aligned so that the device moves it 16 bytes at a time.
+template <int N>
+struct alignas(16) Limbs {
+  uint32_t limb[N];
+
+  static constexpr Limbs FromHex(std::string_view hex) {
+    Limbs result{};
+    for (size_t i = 0; i < hex.size(); ++i) {
+      const char c = hex[hex.size() - 1 - i];
+      result.limb[i / 8] |= static_cast<uint32_t>(c <= '9' ? c - '0' : c - 'a' + 10) << (i % 8 * 4);
+    }
+    return result;
+  }
+
+  FK20_HD constexpr uint32_t& operator[](int i) { return limb[i]; }
+  FK20_HD constexpr uint32_t operator[](int i) const { return limb[i]; }
+
+  FK20_HD friend bool operator==(const Limbs& a, const Limbs& b) {
+    uint32_t difference = 0;
+    FK20_UNROLL
+    for (int i = 0; i < N; ++i) difference |= a[i] ^ b[i];
+    return difference == 0;
+  }
+
+  // Sums and differences wrap around.
+  FK20_HD friend Limbs operator+(Limbs a, const Limbs& b) {
+    CarryChain chain;
+    FK20_UNROLL
+    for (int i = 0; i < N; ++i) a[i] = chain.Add(a[i], b[i]);
+    return a;
+  }
+
+  FK20_HD friend Limbs operator-(Limbs a, const Limbs& b) {
+    a.SubtractBorrows(b);
+    return a;
+  }
+
+  FK20_HD friend bool operator<(Limbs a, const Limbs& b) { return a.SubtractBorrows(b); }
+
+  // Subtracts in place, and says whether that wrapped around.
+  FK20_HD bool SubtractBorrows(const Limbs& other) {
+    CarryChain chain;
+    FK20_UNROLL
+    for (int i = 0; i < N; ++i) limb[i] = chain.Subtract(limb[i], other[i]);
+    return chain.Borrowed();
+  }
+
+  // Limbs kFirst to kFirst + kCount - 1, as a number.
+  template <int kFirst, int kCount>
+  FK20_HD Limbs<kCount> Slice() const {
+    Limbs<kCount> result;
+    FK20_UNROLL
+    for (int i = 0; i < kCount; ++i) result[i] = limb[kFirst + i];
+    return result;
+  }
+};
+
+// `condition ? a : b` without a branch or an address.
+template <int N>
+FK20_HD Limbs<N> Select(bool condition, const Limbs<N>& a, const Limbs<N>& b) {
+  Limbs<N> result;
+  FK20_UNROLL
+  for (int i = 0; i < N; ++i) result[i] = condition ? a[i] : b[i];
+  return result;
+}
+
+template <int N, int M>
+FK20_HD Limbs<N + M> FullProduct(const Limbs<N>& a, const Limbs<M>& b) {
+  Limbs<N + M> product{};
+  FK20_UNROLL
+  for (int i = 0; i < M; ++i) {
+    uint64_t carry = 0;
+    FK20_UNROLL
+    for (int j = 0; j < N; ++j) {
+      carry += uint64_t{a[j]} * b[i] + product[i + j];
+      product[i + j] = static_cast<uint32_t>(carry);
+      carry >>= 32;
+    }
+    product[i + N] = static_cast<uint32_t>(carry);
+  }
+  return product;
+}
+
+// An integer as it lies on the wire: most significant byte first.
+template <int N>
+class BigEndian {
+ public:
+  BigEndian() = default;
+  FK20_HD explicit BigEndian(const Limbs<N>& value) : words_(Reversed(value)) {}
+
+  // `bytes` has exactly 4N of them.
+  static BigEndian FromBytes(std::string_view bytes) {
+    BigEndian result;
+    std::memcpy(result.words_.limb, bytes.data(), sizeof(result.words_.limb));
+    return result;
+  }
+
+  FK20_HD Limbs<N> value() const { return Reversed(words_); }
+  std::string bytes() const { return {reinterpret_cast<const char*>(words_.limb), sizeof(words_)}; }
+
+ private:
+  FK20_HD static Limbs<N> Reversed(const Limbs<N> words) {
+    Limbs<N> result;
+    FK20_UNROLL
+    for (int i = 0; i < N; ++i) {
+#ifdef __CUDA_ARCH__
+      result[i] = __byte_perm(words[N - 1 - i], 0, 0x0123);
+#else
+      result[i] = __builtin_bswap32(words[N - 1 - i]);
+#endif
+    }
+    return result;
+  }
+
+  Limbs<N> words_;
+};
+
+}  // namespace fk20

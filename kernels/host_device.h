@@ -1,0 +1,21 @@
+// Annotations for code that both the host compiler and nvcc build.
+#pragma once
+
+#ifdef __CUDACC__
+#define FK20_HD __host__ __device__ __forceinline__
+// One copy for all callers: for routines that are long and rare, or would flood the instruction
+// cache.
+#define FK20_OUTLINE __host__ __device__ __noinline__ inline
+#else
+#define FK20_HD inline
+#define FK20_OUTLINE inline
+#endif
+
+// An array stays in a GPU's registers only if every loop that indexes it is unrolled.
+#ifdef __CUDA_ARCH__
+#define FK20_UNROLL _Pragma("unroll")
+#define FK20_NO_UNROLL _Pragma("unroll 1")
+#else
+#define FK20_UNROLL
+#define FK20_NO_UNROLL
+#endif
