@@ -1,5 +1,6 @@
-// The KZG operations, in batches, on one device. All bytes follow the Ethereum specification: a field
-// element is 32 bytes, big-endian; a commitment or proof is a compressed G1 point of 48 bytes.
+// The KZG operations, in batches, on one device. All bytes follow the Ethereum specification: a
+// field element is 32 bytes, big-endian; a commitment or proof is a compressed G1 point of 48
+// bytes.
 #pragma once
 
 #include <cstddef>
@@ -135,8 +136,9 @@ class Engine {
   // `cell_size` is one of info().cell_sizes.
   virtual BatchLimits Limits(uint32_t cell_size) const = 0;
 
-  // Cell proofs and blob proofs are computed for the whole batch if one item asks for them, so batch
-  // items that agree on those two outputs. The commitment and the cells cost next to nothing extra.
+  // Cell proofs and blob proofs are computed for the whole batch if one item asks for them, so
+  // batch items that agree on those two outputs. The commitment and the cells cost next to nothing
+  // extra.
   virtual Results<ProveResult> Prove(std::span<const ProveItem> items, Source source,
                                      uint32_t cell_size, Urgency urgency) = 0;
 

@@ -1,4 +1,5 @@
-// The sizes that the Ethereum KZG specification fixes, and the geometry that follows from a cell size.
+// The sizes that the Ethereum KZG specification fixes, and the geometry that follows from a cell
+// size.
 #pragma once
 
 #include <array>

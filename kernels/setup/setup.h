@@ -32,6 +32,7 @@ class Setup {
 
   // SHA-256 of the compressed G1 points, then the compressed G2 points: 32 bytes.
   const std::string& digest() const { return digest_; }
+  bool is_mainnet() const;
 
  private:
   std::vector<blst_p1_affine> g1_;

@@ -1,0 +1,19 @@
+#include "kernels/cpu/cpu_engine.h"
+
+#include "kernels/cpu/cpu_device.h"
+#include "kernels/pipeline/pipeline.h"
+
+namespace fk20 {
+
+absl::StatusOr<std::unique_ptr<Engine>> NewCpuEngine(const std::shared_ptr<const Setup>& setup,
+                                                     const EngineOptions& options) {
+  const auto pool = std::make_shared<ThreadPool>(options.threads);
+  return NewPipeline({.kind = "cpu",
+                      .pool = pool,
+                      .device = NewCpuDevice(pool),
+                      .concurrency = 1,
+                      .default_table_bytes = size_t{400} << 20},
+                     setup, options);
+}
+
+}  // namespace fk20

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "kernels/device/device.h"
+
+namespace fk20 {
+
+struct CudaDevice {
+  std::unique_ptr<Device> device;
+  size_t total_bytes = 0, free_bytes = 0;
+};
+
+// Loads every kernel. FAILED_PRECONDITION means that the GPU is missing or unusable.
+absl::StatusOr<CudaDevice> OpenCudaDevice(int ordinal);
+
+}  // namespace fk20

@@ -1,0 +1,54 @@
+#include "kernels/cuda/cuda_engine.h"
+
+#include <cuda_runtime_api.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "kernels/cpu/cpu_device.h"
+#include "kernels/cuda/cuda_device.h"
+#include "kernels/pipeline/pipeline.h"
+#include "kernels/status_macros.h"
+
+namespace fk20 {
+namespace {
+
+// One batch computes while one is copied in and one out, and their narrow kernels fill the gaps.
+constexpr int kConcurrency = 3;
+
+// Half of the card, or what is free, less a sixteenth for the lanes and CUDA's own needs.
+size_t DefaultTableBytes(const CudaDevice& gpu) {
+  const size_t share = std::min(gpu.total_bytes / 2, gpu.free_bytes);
+  return share - std::min(share, gpu.total_bytes / 16);
+}
+
+}  // namespace
+
+absl::StatusOr<int> CountCudaDevices() {
+  int driver = 0, count = 0;
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
+    return absl::FailedPreconditionError("no usable GPU: no NVIDIA driver is installed");
+  }
+  const cudaError_t error = cudaGetDeviceCount(&count);
+  if (error == cudaSuccess && count > 0) return count;
+  return absl::FailedPreconditionError(absl::StrCat(
+      "no usable GPU: ", cudaGetErrorString(error == cudaSuccess ? cudaErrorNoDevice : error)));
+}
+
+absl::StatusOr<std::unique_ptr<Engine>> NewCudaEngine(const std::shared_ptr<const Setup>& setup,
+                                                      const EngineOptions& options, int ordinal) {
+  FK20_RETURN_IF_ERROR(CountCudaDevices().status());
+  FK20_ASSIGN_OR_RETURN(CudaDevice gpu, OpenCudaDevice(ordinal));
+  const size_t table_bytes = DefaultTableBytes(gpu);
+  const auto pool = std::make_shared<ThreadPool>(options.threads);
+  return NewPipeline({.kind = "cuda",
+                      .pool = pool,
+                      .device = std::move(gpu.device),
+                      .host = NewCpuDevice(pool),
+                      .concurrency = kConcurrency,
+                      .default_table_bytes = table_bytes},
+                     setup, options);
+}
+
+}  // namespace fk20

@@ -1,0 +1,20 @@
+#define FK20_INLINE_PRODUCTS
+
+#include "kernels/cuda/kernel.cuh"
+#include "kernels/fk20/cells.h"
+#include "kernels/fk20/quotient.h"
+#include "kernels/fk20/recovery.h"
+#include "kernels/fk20/rows.h"
+
+namespace fk20 {
+
+template struct Kernel<InterpolateCells>;
+template struct Kernel<EvaluateCells>;
+template struct Kernel<InterpolateRows>;
+template struct Kernel<EvaluateRows>;
+template struct Kernel<SplitScalars>;
+template struct Kernel<EvaluateVanishing>;
+template struct Kernel<DecodeRows>;
+template struct Kernel<DivideByLinear>;
+
+}  // namespace fk20

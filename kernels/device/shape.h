@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "kernels/curve/group_law.h"
+#include "kernels/fk20/stage.h"
+
+namespace fk20 {
+
+// How much a device does at once. Launch shapes, plans and batch sizes all follow from this.
+struct DeviceShape {
+  uint32_t warp = 1;     // Threads that run in step: 32 on a GPU.
+  uint32_t threads = 1;  // A warp for each of a GPU's schedulers, or the host's threads.
+  // The Fp products that one of those threads does in the time that a batch may take.
+  double products_per_batch = 0;
+
+  // A row's threads, padded to whole warps.
+  uint32_t RowThreads(Extent extent, uint32_t threads_per_item) const {
+    return (extent.columns * threads_per_item + warp - 1) / warp * warp;
+  }
+
+  // The time for one point operation on every item, where a lone Solo operation takes 1.
+  double SoloTime(Extent extent) const { return Waves(extent, Solo::kThreads); }
+  double TeamTime(Extent extent) const { return kTeamTime * Waves(extent, Team::kThreads); }
+  double Time(Extent extent) const {
+    return PrefersTeams(extent) ? TeamTime(extent) : SoloTime(extent);
+  }
+  bool PrefersTeams(Extent extent) const { return warp > 1 && TeamTime(extent) < SoloTime(extent); }
+
+ private:
+  // Measured on an H100: a team's time, and the share of a scheduler that one warp keeps busy.
+  static constexpr double kTeamTime = 0.43, kWarpLoad = 0.7;
+
+  double Waves(Extent extent, uint32_t threads_per_item) const {
+    const uint64_t total = uint64_t{extent.rows} * RowThreads(extent, threads_per_item);
+    const uint64_t waves = (total + threads - 1) / threads;
+    return std::max(1.0, kWarpLoad * static_cast<double>(waves));
+  }
+};
+
+}  // namespace fk20

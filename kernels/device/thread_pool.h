@@ -1,0 +1,51 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+
+namespace fk20 {
+
+// Runs loops on many threads. Any thread may start one, even from within another. The caller works
+// too, and the pool serves the newest loop first, so a short loop does not wait for a long one.
+class ThreadPool {
+ public:
+  // `threads` counts the caller. 0 means one for each core that the process may use.
+  explicit ThreadPool(int threads = 0);
+  ~ThreadPool();
+
+  int threads() const { return static_cast<int>(workers_.size()) + 1; }
+
+  // Calls body(i) for i < count, and returns when all are done. Waking a thread takes some tens of
+  // microseconds: `grain` is how many calls are worth that.
+  template <typename Body>
+  void ForEach(size_t count, Body body, size_t grain = 1) {
+    ForRanges(count, grain, [&](size_t begin, size_t end) {
+      for (size_t i = begin; i < end; ++i) body(i);
+    });
+  }
+
+ private:
+  struct Loop {
+    absl::FunctionRef<void(size_t, size_t)> body;
+    size_t count, chunk;
+    size_t next = 0, done = 0;
+    std::condition_variable finished;
+  };
+
+  void ForRanges(size_t count, size_t grain, absl::FunctionRef<void(size_t, size_t)> body);
+  void RunChunk(Loop& loop, std::unique_lock<std::mutex>& lock);
+  void Work();
+
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::vector<Loop*> open_;  // Loops with chunks left, oldest first. Guarded by mutex_.
+  bool stopping_ = false;    // Guarded by mutex_.
+  std::vector<std::jthread> workers_;
+};
+
+}  // namespace fk20

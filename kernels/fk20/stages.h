@@ -1,0 +1,24 @@
+#pragma once
+
+#include <variant>
+
+#include "kernels/fk20/cells.h"
+#include "kernels/fk20/claims.h"
+#include "kernels/fk20/compression.h"
+#include "kernels/fk20/layers.h"
+#include "kernels/fk20/msm.h"
+#include "kernels/fk20/quotient.h"
+#include "kernels/fk20/recovery.h"
+#include "kernels/fk20/rows.h"
+#include "kernels/fk20/table.h"
+
+namespace fk20 {
+
+// Everything that a device can be asked to run.
+using Stage =
+    std::variant<InterpolateCells, EvaluateCells, InterpolateRows, EvaluateRows, SplitScalars,
+                 EvaluateVanishing, DecodeRows, DivideByLinear, SeedTable, ExtendTable,
+                 SumTableEntries, FoldPoints, JoinWindows, AddLayer, ScaleLayer, CompressPoints,
+                 DecodePoints, WeighPoints, WeighRemainders, SumRuns<Fr>, SumRuns<G1>>;
+
+}  // namespace fk20

@@ -1,0 +1,98 @@
+// Where batches run: streams, each with memory of its own that is allocated once.
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "kernels/device/device.h"
+#include "kernels/engine.h"
+
+namespace fk20 {
+
+// An array on the device, and its twin in staging memory.
+template <typename T>
+struct Mirror {
+  T* host;
+  T* device;
+
+  const T* Upload(Stream& stream, size_t count) const {
+    stream.Upload(device, host, count * sizeof(T));
+    return device;
+  }
+  void Download(Stream& stream, size_t count) const {
+    stream.Download(host, device, count * sizeof(T));
+  }
+};
+
+struct Footprint {
+  size_t device = 0, staging = 0;  // Bytes.
+
+  void Cover(const Footprint& other);
+};
+
+// Cuts a batch's buffers from a lane's memory. One that has no memory hands out null pointers, and
+// measures how much would be needed.
+class Workspace {
+ public:
+  Workspace() = default;
+  Workspace(std::byte* device, std::byte* staging, Footprint capacity)
+      : device_(device), staging_(staging), capacity_(capacity) {}
+
+  template <typename T>
+  T* Take(size_t count) {
+    return static_cast<T*>(Cut(device_, used_.device, capacity_.device, count * sizeof(T)));
+  }
+  template <typename T>
+  Mirror<T> TakeMirror(size_t count) {
+    void* host = Cut(staging_, used_.staging, capacity_.staging, count * sizeof(T));
+    return {static_cast<T*>(host), Take<T>(count)};
+  }
+
+  Footprint used() const { return used_; }
+
+ private:
+  static void* Cut(std::byte* memory, size_t& used, size_t capacity, size_t bytes);
+
+  std::byte *device_ = nullptr, *staging_ = nullptr;
+  Footprint capacity_, used_;
+};
+
+// One batch's hold on a stream and its memory.
+struct Lane {
+  Stream& stream;
+  Workspace workspace;
+};
+
+// Several lanes for normal work, so that one batch's copies and narrow kernels overlap another's
+// wide ones, and one for urgent work. Any thread may use them.
+class Lanes {
+ public:
+  static absl::StatusOr<std::unique_ptr<Lanes>> Create(Device& device, int normal_lanes,
+                                                       Footprint footprint);
+
+  // Calls body(lane, i) for i < batches, on as many lanes as there are, and waits. A body fails
+  // only if the device has; from then on every call does, even an empty one.
+  absl::Status Run(size_t batches, Urgency urgency,
+                   absl::FunctionRef<absl::Status(Lane&, size_t)> body);
+
+ private:
+  struct Slot {
+    std::unique_ptr<Stream> stream;
+    Workspace workspace;
+    Urgency urgency;
+    bool busy = false;  // Guarded by mutex_.
+  };
+
+  std::mutex mutex_;
+  std::condition_variable released_;
+  std::vector<Slot> slots_;
+  absl::Status health_;  // Guarded by mutex_.
+};
+
+}  // namespace fk20

@@ -1,0 +1,149 @@
+#include "kernels/pipeline/pipeline.h"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "kernels/pipeline/equation.h"
+#include "kernels/pipeline/lanes.h"
+#include "kernels/pipeline/prover.h"
+#include "kernels/pipeline/resident.h"
+#include "kernels/pipeline/self_test.h"
+#include "kernels/pipeline/verifier.h"
+#include "kernels/status_macros.h"
+
+namespace fk20 {
+namespace {
+
+// A host thread does this many claims in the time that a GPU takes for any small number.
+constexpr size_t kHostClaimsPerThread = 2;
+
+absl::Status CheckCellSizes(std::span<const uint32_t> sizes) {
+  const auto fine = [&](uint32_t size) {
+    return std::ranges::count(kCellSizes, size) == 1 && std::ranges::count(sizes, size) == 1;
+  };
+  if (!sizes.empty() && std::ranges::all_of(sizes, fine)) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat("the cell sizes must be some of ", absl::StrJoin(kCellSizes, ", "),
+                   ", each once, and are [", absl::StrJoin(sizes, ", "), "]"));
+}
+
+class Pipeline final : public Engine {
+ public:
+  Pipeline(Hardware hardware, std::shared_ptr<const Setup> setup)
+      : hardware_(std::move(hardware)), equation_(std::move(setup)) {}
+
+  absl::Status Start(const Setup& setup, const EngineOptions& options) {
+    FK20_RETURN_IF_ERROR(CheckCellSizes(options.cell_sizes));
+    constexpr size_t kMostMib = SIZE_MAX >> 20;
+    const size_t budget = options.table_mib == 0 ? hardware_.default_table_bytes
+                                                 : std::min(options.table_mib, kMostMib) << 20;
+    FK20_ASSIGN_OR_RETURN(const auto widths, ChooseWidths(options.cell_sizes.size(), budget));
+    Device& device = *hardware_.device;
+    info_ = {.kind = hardware_.kind,
+             .device = device.name(),
+             .cell_sizes = options.cell_sizes,
+             .concurrency = hardware_.concurrency};
+
+    FK20_ASSIGN_OR_RETURN(const auto stream, device.NewStream(Urgency::kNormal));
+    FK20_ASSIGN_OR_RETURN(const RootTables roots, CopyRoots(device, *stream));
+    claims_per_batch_ = Verifier::BatchSize(device.shape());
+    Footprint footprint = Verifier::Measure(claims_per_batch_);
+    for (size_t i = 0; i < widths.size(); ++i) {
+      const uint32_t size = options.cell_sizes[i];
+      FK20_ASSIGN_OR_RETURN(Resident resident,
+                            Resident::Create(device, *stream, roots, setup, size, widths[i]));
+      footprint.Cover(Prover::Measure(resident));
+      info_.table_bytes += Table::Entries(widths[i]) * sizeof(Affine);
+      residents_.emplace(size, std::move(resident));
+    }
+    FK20_ASSIGN_OR_RETURN(lanes_, Lanes::Create(device, hardware_.concurrency, footprint));
+    verifier_.emplace(roots, claims_per_batch_, equation_, *lanes_, *hardware_.pool);
+    info_.memory_bytes = device.allocated_bytes();
+
+    if (hardware_.host != nullptr) {
+      host_claims_ = kHostClaimsPerThread * hardware_.pool->threads();
+      const size_t batch_size = Verifier::BatchSize(hardware_.host->shape());
+      FK20_ASSIGN_OR_RETURN(host_lanes_, Lanes::Create(*hardware_.host, hardware_.concurrency,
+                                                       Verifier::Measure(batch_size)));
+      host_verifier_.emplace(RootTables{Roots().data(), InverseRoots().data()}, batch_size,
+                             equation_, *host_lanes_, *hardware_.pool);
+    }
+    FK20_RETURN_IF_ERROR(stream->Wait());
+    return SelfTest(*this, setup, /*copies=*/device.shape().warp);
+  }
+
+  const EngineInfo& info() const override { return info_; }
+
+  BatchLimits Limits(uint32_t cell_size) const override {
+    return {residents_.at(cell_size).BatchSize(), claims_per_batch_, claims_per_batch_};
+  }
+
+  Results<ProveResult> Prove(std::span<const ProveItem> items, Source source, uint32_t cell_size,
+                             Urgency urgency) override {
+    FK20_RETURN_IF_ERROR(CheckResident(cell_size));
+    return ProverFor(cell_size).Prove(items, source, urgency);
+  }
+
+  Results<Opening> Open(std::span<const OpenItem> items, Urgency urgency) override {
+    return ProverFor(info_.cell_sizes.front()).Open(items, urgency);
+  }
+
+  Verdicts VerifyCells(std::span<const CellBatch> batches, uint32_t cell_size,
+                       Urgency urgency) override {
+    FK20_RETURN_IF_ERROR(CheckResident(cell_size));
+    size_t claims = 0;
+    for (const CellBatch& batch : batches) claims += batch.cell_indices.size();
+    return VerifierFor(claims).VerifyCells(batches, cell_size, urgency);
+  }
+
+  Verdicts VerifyBlobs(std::span<const BlobClaim> claims, Urgency urgency) override {
+    FK20_ASSIGN_OR_RETURN(const auto openings,
+                          ProverFor(info_.cell_sizes.front()).ToOpenings(claims, urgency));
+    return VerifierFor(openings.size()).VerifyOpenings(openings, urgency);
+  }
+
+  Verdicts VerifyOpenings(std::span<const Opening> openings, Urgency urgency) override {
+    const std::vector<absl::StatusOr<Opening>> given(openings.begin(), openings.end());
+    return VerifierFor(given.size()).VerifyOpenings(given, urgency);
+  }
+
+ private:
+  absl::Status CheckResident(uint32_t cell_size) const {
+    if (residents_.contains(cell_size)) return absl::OkStatus();
+    return absl::InvalidArgumentError(absl::StrCat("cell size ", cell_size,
+                                                   " is not resident: the engine has ",
+                                                   absl::StrJoin(info_.cell_sizes, ", ")));
+  }
+
+  Prover ProverFor(uint32_t cell_size) const {
+    return {residents_.at(cell_size), *lanes_, *hardware_.pool};
+  }
+
+  const Verifier& VerifierFor(size_t claims) const {
+    return host_verifier_ && claims <= host_claims_ ? *host_verifier_ : *verifier_;
+  }
+
+  Hardware hardware_;
+  Equation equation_;
+  EngineInfo info_;
+  std::map<uint32_t, Resident> residents_;
+  size_t claims_per_batch_ = 0, host_claims_ = 0;
+  std::unique_ptr<Lanes> lanes_, host_lanes_;
+  std::optional<Verifier> verifier_, host_verifier_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Engine>> NewPipeline(Hardware hardware,
+                                                    const std::shared_ptr<const Setup>& setup,
+                                                    const EngineOptions& options) {
+  auto pipeline = std::make_unique<Pipeline>(std::move(hardware), setup);
+  FK20_RETURN_IF_ERROR(pipeline->Start(*setup, options));
+  return pipeline;
+}
+
+}  // namespace fk20

@@ -1,0 +1,43 @@
+// What stays on a device from start to end.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "kernels/device/device.h"
+#include "kernels/pipeline/resident_plan.h"
+#include "kernels/setup/setup.h"
+
+namespace fk20 {
+
+absl::StatusOr<RootTables> CopyRoots(Device& device, Stream& stream);
+
+// A window width for each of `tables` tables, as wide as a shared budget allows, and favouring the
+// first. Fails if even the narrowest do not fit.
+absl::StatusOr<std::vector<uint32_t>> ChooseWidths(size_t tables, size_t budget_bytes);
+
+// Everything for proving at one cell size.
+struct Resident {
+  // Queues the work on `stream`: wait for it before use.
+  static absl::StatusOr<Resident> Create(Device& device, Stream& stream, const RootTables& roots,
+                                         const Setup& setup, uint32_t cell_size, uint32_t width);
+
+  // Stage 4's quickest plan for so many blobs.
+  const ResidentPlan& PlanFor(uint32_t blobs) const;
+
+  // The most blobs that take no longer than a batch may.
+  uint32_t BatchSize() const;
+
+  DeviceShape shape;
+  RootTables roots;
+  Geometry geometry;
+  Table table;
+  const Fr* proof_factors;       // [2k]: 1/(2 s_j), which turns remainders into FK20's scalars.
+  const Fr* commitment_factors;  // [k]: 1/k, which makes the first k MSMs add up to the commitment.
+  std::vector<ResidentPlan> plans;
+};
+
+}  // namespace fk20

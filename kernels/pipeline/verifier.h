@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "kernels/device/thread_pool.h"
+#include "kernels/engine.h"
+#include "kernels/ntt/roots.h"
+#include "kernels/pipeline/equation.h"
+#include "kernels/pipeline/lanes.h"
+
+namespace fk20 {
+
+// Checks cells and openings on one device. Any thread may use it. The methods behave as Engine's
+// do.
+class Verifier {
+ public:
+  Verifier(const RootTables& roots, size_t batch_size, const Equation& equation, Lanes& lanes,
+           ThreadPool& pool)
+      : roots_(roots), batch_size_(batch_size), equation_(equation), lanes_(lanes), pool_(pool) {}
+
+  // The most claims that take no longer than a batch may, and the memory that a lane needs for
+  // them.
+  static size_t BatchSize(const DeviceShape& shape);
+  static Footprint Measure(size_t batch_size);
+
+  Engine::Verdicts VerifyCells(std::span<const CellBatch> batches, uint32_t cell_size,
+                               Urgency urgency) const;
+  // An error in place of an opening makes it malformed.
+  Engine::Verdicts VerifyOpenings(std::span<const absl::StatusOr<Opening>> openings,
+                                  Urgency urgency) const;
+
+ private:
+  struct Item;
+  struct Run;
+
+  Engine::Verdicts Verify(std::span<Item> items, uint32_t l, Urgency urgency) const;
+  absl::Status SumRuns(Lane& lane, uint32_t l, std::span<Run> runs) const;
+
+  RootTables roots_;
+  size_t batch_size_;
+  const Equation& equation_;
+  Lanes& lanes_;
+  ThreadPool& pool_;
+};
+
+}  // namespace fk20
