@@ -17,7 +17,6 @@ install -D -m 644 -t "$root/share/proto/fk20/v1" proto/fk20/v1/kzg_service.proto
 install -D -m 644 -t "$root/share/systemd" deploy/systemd/fk20d.service
 install -D -m 644 -t "$root/share/smoke_test" deploy/smoke_test.json
 install -m 755 deploy/smoke_test.sh "$root/share/smoke_test"
-install -D -m 644 kernels/setup/README.md "$root/share/licenses/trusted-setup/README.md"
 python tools/collect_licenses.py "$root/lib" "$root/share/licenses"
 
 tar -C "$stage" -c --sort=name --owner=0 --group=0 --numeric-owner "$name" |
