@@ -33,7 +33,7 @@ def copy_licenses(package: dict[str, Any], prefix: Path, folder: Path) -> None:
 def main(libraries: Path, output: Path) -> None:
     prefix = Path(os.environ["CONDA_PREFIX"])
     unclaimed = {f"lib/{library.name}" for library in libraries.iterdir()}
-    index = []
+    index = ["The trusted setup in the programs is the output of the Ethereum KZG ceremony.\n\n"]
     for record in sorted(prefix.glob("conda-meta/*.json")):
         package = json.loads(record.read_text())
         if package["name"] in LINKED_STATICALLY or not unclaimed.isdisjoint(package["files"]):

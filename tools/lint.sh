@@ -60,8 +60,8 @@ check buildifier '(BUILD|BUILD\.bazel|WORKSPACE|\.bzl)$' \
 check "buf format" '\.proto$' buf_format
 check "buf lint" '\.proto$' buf_lint
 check shellcheck '(\.sh|^dev|^\.ci/run)$' "$linters/shellcheck" --external-sources
-check "ruff check" '\.py$' "$linters/ruff" check --quiet "${ruff_check_flags[@]}"
 check "ruff format" '\.py$' "$linters/ruff" format --quiet "${ruff_format_flags[@]}"
+check "ruff check" '\.py$' "$linters/ruff" check --quiet "${ruff_check_flags[@]}"
 check mypy '\.py$' mypy_sources
 if $tidy; then
   check clang-tidy '\.cc$' python tools/lint/tidy.py "$linters/clang-tidy"

@@ -12,7 +12,11 @@ FALSE_PROOF, BAD_INPUT, OUTAGE, OTHER_FAILURE = 1, 2, 3, 4
 
 
 def start(*arguments: object, **options: Any) -> subprocess.Popen[bytes]:
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    pipes: dict[str, Any] = {
+        "stdin": subprocess.PIPE,
+        "stdout": subprocess.PIPE,
+        "stderr": subprocess.PIPE,
+    }
     return subprocess.Popen([FK20, *map(str, arguments)], **pipes | options)
 
 

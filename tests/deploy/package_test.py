@@ -67,9 +67,8 @@ def test_the_package_needs_only_glibc_and_has_its_licences(package):
         }
     assert (package / "share/proto/fk20/v1/kzg_service.proto").is_file()
     assert "Apache" in (package / "LICENSE").read_text()
-    bundled = [
-        line.split()[0] for line in (package / "share/licenses/INDEX").read_text().splitlines()
-    ]
+    index = (package / "share/licenses/INDEX").read_text()
+    bundled = re.findall(r"^(\S+) \S+: ", index, re.MULTILINE)
     assert {"libgrpc", "libblst", "openssl", "libstdcxx", "cuda-cudart-static"} <= set(bundled)
     assert all(any((package / "share/licenses" / name).iterdir()) for name in bundled)
 
