@@ -132,7 +132,8 @@ def test_verify_passes_nothing_that_it_could_not_check(remote, nowhere):
 def test_upgrade_gives_cell_proofs_and_checks_the_hashes(remote):
     truth = sample(1)
 
-    def transaction(*sidecar, versioned_hash=entry()["versioned_hash"]):
+    def transaction(*sidecar, hash_of=1):
+        versioned_hash = entry(hash_of)["versioned_hash"]
         body = [b"\1"] * 5 + [bytes(20), b"", b"", [], b"\1", [from_hex(versioned_hash)]]
         return b"\3" + rlp([body + [b"\1"] * 3, *sidecar])
 
@@ -141,7 +142,7 @@ def test_upgrade_gives_cell_proofs_and_checks_the_hashes(remote):
     assert run("upgrade", remote, "-", stdin=transaction(*v0)).decode() == to_hex(v1) + "\n"
     assert run("upgrade", remote, "--binary", "-", stdin=v1) == v1
 
-    wrong_hash = transaction(*v0, versioned_hash=entry(2)["versioned_hash"])
+    wrong_hash = transaction(*v0, hash_of=2)
     assert "versioned hash" in error_of(FALSE_PROOF, "upgrade", remote, "-", stdin=wrong_hash)
     wrong_blob = transaction([sample(2).blob], *v0[1:])
     assert "not the blob's" in error_of(FALSE_PROOF, "upgrade", remote, "-", stdin=wrong_blob)
