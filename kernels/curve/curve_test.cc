@@ -1,0 +1,141 @@
+#include <gtest/gtest.h>
+
+#include <array>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "kernels/curve/blst_interop.h"
+#include "kernels/curve/chain.h"
+#include "kernels/testing/places.h"
+#include "kernels/testing/random.h"
+#include "kernels/testing/reference.h"
+
+namespace fk20::testing {
+namespace {
+
+Fr Lambda() { return Unit::Lambda().ToScalar(); }
+
+// Around every boundary of the split, and with every digit at its extremes.
+std::vector<Fr> EdgeScalars() {
+  const Fr one = Fr::One(), half_lambda = (Lambda() - one) * Fr::FromInteger(2).Inverse();
+  std::vector<Fr> halves = {Fr::Zero(), one, half_lambda, half_lambda + one, Lambda()};
+  for (const uint32_t limb : {0x80008000U, 0x7fff7fffU, 0x88888888U, 0xffffffffU}) {
+    halves.push_back(Fr::Reduce({limb, limb, limb, limb >> 4}));
+  }
+  std::vector<Fr> scalars;
+  for (const Fr& a : halves) {
+    for (const Fr& b : halves) {
+      for (const Fr& x : {a + b * Lambda(), a - b * Lambda()})
+        scalars.insert(scalars.end(), {x, -x});
+    }
+  }
+  return scalars;
+}
+
+TEST(ScalarTest, SignedDigitsOfTheHalvesAddUpAtEveryWidth) {
+  std::vector<Fr> scalars = EdgeScalars();
+  for (const Fr& scalar : Random(1).Scalars(200)) scalars.push_back(scalar);
+  for (uint32_t width = 4; width <= 16; ++width) {
+    for (const Fr& scalar : scalars) {
+      const SplitScalar split = SplitScalar::From(scalar);
+      Fr sum = Fr::Zero();
+      for (uint32_t window = WindowCount(width); window-- > 0;) {
+        sum *= Fr::FromInteger(1 << width);
+        for (const int half : {0, 1}) {
+          const int32_t digit = SignedDigit(split.half[half], window, width);
+          ASSERT_LE(std::abs(digit), 1 << (width - 1));
+          const Fr term = Fr::FromInteger(std::abs(digit)) * (half == 0 ? Fr::One() : Lambda());
+          sum += digit < 0 ? -term : term;
+        }
+      }
+      ASSERT_EQ(sum, scalar) << "width " << width;
+    }
+  }
+}
+
+TEST(ChainTest, MultipliesByEdgeAndRandomConstants) {
+  std::vector<Fr> constants = EdgeScalars();
+  for (const Fr& scalar : Random(2).Scalars(50)) constants.push_back(scalar);
+  const G1 generator = G1::FromAffine(Lift(Fr::One()));
+  for (const Fr& constant : constants) {
+    const std::vector<ChainStep> chain = MakeChain(constant);
+    EXPECT_LE(chain.size(), 44);
+    ASSERT_EQ(ApplyChain<Solo>(generator, chain.data(), chain.size()).ToAffine(), Lift(constant));
+    ASSERT_TRUE(ApplyChain<Solo>(G1::Infinity(), chain.data(), chain.size()).IsInfinity());
+  }
+}
+
+class CurveTest : public PlaceTest {
+ protected:
+  template <typename Law>
+  void ExpectGroupLawMatchesBlst() {
+    Random random(3);
+    const Fr x = random.Scalar();
+    const std::vector<Fr> logs = {Fr::Zero(), Fr::One(), x, -x, x + x, x * Lambda(), -x * Lambda()};
+    std::vector<std::array<Fr, 3>> cases;
+    for (const Fr& p : logs) {
+      for (const Fr& q : logs) cases.push_back({p, q, random.Scalar()});
+    }
+    // Here the accumulator meets an equal point, and an opposite one, after its first addition.
+    for (const Fr& sign : {Fr::One(), -Fr::One()}) {
+      cases.push_back({x, sign * x * Lambda().Inverse() - x, x});
+    }
+    for (const Fr& scalar : EdgeScalars()) cases.push_back({x, random.Scalar(), scalar});
+
+    std::vector<CurveProbe<Law>> probes;
+    for (const auto& [p, q, scalar] : cases) {
+      probes.push_back({Lift(p), Lift(q), scalar, CompressedPoint::FromBytes(PointBytes(q))});
+    }
+    RunProbes(probes);
+    for (size_t i = 0; i < cases.size(); ++i) {
+      SCOPED_TRACE(i);
+      const auto& [p, q, scalar] = cases[i];
+      const CurveProbe<Law>& probe = probes[i];
+      ASSERT_EQ(probe.sum.ToAffine(), Lift(p + q));
+      ASSERT_EQ(probe.twice.ToAffine(), Lift((p + q).template Times<2>()));
+      ASSERT_EQ(probe.product.ToAffine(), Lift(p * scalar));
+      ASSERT_EQ(probe.accumulated.ToAffine(), Lift(Lambda() * (p + q) + p + p));
+      ASSERT_EQ(probe.compressed.bytes(), PointBytes(p + q));
+      ASSERT_EQ(probe.fault, PointFault::kNone);
+      ASSERT_EQ(probe.decoded, probe.q);
+    }
+  }
+
+  template <typename Law>
+  void ExpectDecodingMatchesBlst() {
+    Random random(4);
+    std::vector<Fp::Number> xs = {{}, {1}, Fp::Modulus(), Lift(Fr::One()).x.ToCanonical()};
+    for (int i = 0; i < 20; ++i) xs.push_back(Fp::Reduce(random.Number<Fp>()).ToCanonical());
+    std::vector<CurveProbe<Law>> probes;
+    for (Fp::Number x : xs) {
+      for (int flags = 0; flags < 8; ++flags, x[11] += 1U << 29) {
+        probes.push_back({Affine::Infinity(), Affine::Infinity(), Fr::Zero(), CompressedPoint(x)});
+      }
+    }
+    RunProbes(probes);
+    std::set<PointFault> seen;
+    for (const CurveProbe<Law>& probe : probes) {
+      const std::string bytes = probe.bytes.bytes();
+      blst_p1_affine point;
+      const BLST_ERROR error =
+          blst_p1_uncompress(&point, reinterpret_cast<const byte*>(bytes.data()));
+      const bool valid = error == BLST_SUCCESS && blst_p1_affine_in_g1(&point);
+      ASSERT_EQ(probe.fault == PointFault::kNone, valid);
+      ASSERT_EQ(probe.fault == PointFault::kOffCurve, error == BLST_POINT_NOT_ON_CURVE);
+      ASSERT_TRUE(!valid || probe.decoded == FromBlst(point));
+      seen.insert(probe.fault);
+    }
+    EXPECT_EQ(seen.size(), 5);
+  }
+};
+
+TEST_P(CurveTest, SoloMatchesBlst) { ExpectGroupLawMatchesBlst<Solo>(); }
+TEST_P(CurveTest, TeamMatchesBlst) { ExpectGroupLawMatchesBlst<Team>(); }
+TEST_P(CurveTest, SoloRefusesWhatBlstRefuses) { ExpectDecodingMatchesBlst<Solo>(); }
+TEST_P(CurveTest, TeamRefusesWhatBlstRefuses) { ExpectDecodingMatchesBlst<Team>(); }
+
+INSTANTIATE_TEST_SUITE_P(, CurveTest, ::testing::Values("cpu", "cuda"), PlaceTest::Name);
+
+}  // namespace
+}  // namespace fk20::testing

@@ -1,0 +1,124 @@
+#include "kernels/field/field.h"
+
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <map>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "kernels/testing/places.h"
+#include "kernels/testing/random.h"
+
+namespace fk20::testing {
+namespace {
+
+// Edge values, single limbs of all ones, and random numbers, of any size.
+template <typename F>
+std::vector<typename F::Number> Samples() {
+  using Number = typename F::Number;
+  const Number m = F::Modulus(), one = {1};
+  std::vector<Number> samples = {{}, one, {2}, m - one, m - one - one, m, m + one, Number{} - one};
+  // Those whose Montgomery forms are edge values.
+  for (const Number& form : {one, m - one}) {
+    F x;
+    x.montgomery() = form;
+    samples.push_back(x.ToCanonical());
+  }
+  Random random(1);
+  for (size_t i = 0; i < std::size(m.limb); ++i) {
+    samples.emplace_back()[i] = ~0U;
+    for (int j = 0; j < 4; ++j) samples.push_back(random.Number<F>());
+  }
+  return samples;
+}
+
+// The device's algorithms, run by the host, against blst's.
+template <typename Prime>
+void ExpectPortableTwinMatches() {
+  using F = Field<Prime>;
+  using M = Montgomery<Prime>;
+  for (const auto& first : Samples<F>()) {
+    const F x = F::Reduce(first);
+    const auto& a = x.montgomery();
+    ASSERT_EQ(M::Square(a), x.Square().montgomery());
+    ASSERT_EQ(DivisionSteps<Prime>::Invert(a), x.Inverse().montgomery());
+    for (const auto& second : Samples<F>()) {
+      const F y = F::Reduce(second);
+      const auto& b = y.montgomery();
+      ASSERT_EQ(M::Add(a, b), (x + y).montgomery());
+      ASSERT_EQ(M::Subtract(a, b), (x - y).montgomery());
+      ASSERT_EQ(M::Multiply(a, b), (x * y).montgomery());
+      ASSERT_EQ(M::SumOfProducts(a, b, b, b), (x * y + y * y).montgomery());
+    }
+  }
+}
+
+TEST(PortableArithmeticTest, MatchesBlstInFr) { ExpectPortableTwinMatches<ScalarPrime>(); }
+TEST(PortableArithmeticTest, MatchesBlstInFp) { ExpectPortableTwinMatches<BasePrime>(); }
+
+class FieldTest : public PlaceTest {
+ protected:
+  template <typename F>
+  static auto Results(const FieldProbe<F>& p) {
+    return std::map<std::string, typename F::Number>{
+        {"reduce", p.reduce},     {"negate", p.negate},
+        {"times2", p.times2},     {"times3", p.times3},
+        {"square", p.square},     {"invert", p.invert},
+        {"add", p.add},           {"subtract", p.subtract},
+        {"multiply", p.multiply}, {"sum_of_products", p.sum_of_products},
+        {"equal", {p.equal}},     {"canonical", {p.canonical}}};
+  }
+
+  // The host's results are blst's, but for the reduction, which is checked by subtraction.
+  template <typename F>
+  void ExpectSamplesMatchBlst() {
+    std::vector<FieldProbe<F>> probes;
+    for (const auto& a : Samples<F>()) {
+      for (const auto& b : Samples<F>()) probes.push_back({a, b});
+    }
+    RunProbes(probes);
+    for (const FieldProbe<F>& probe : probes) {
+      FieldProbe<F> host = {probe.a, probe.b};
+      host.Run();
+      ASSERT_EQ(Results(probe), Results(host));
+      auto reduced = probe.a;
+      while (!(reduced < F::Modulus())) reduced = reduced - F::Modulus();
+      ASSERT_EQ(probe.reduce, reduced);
+      ASSERT_EQ(probe.canonical, reduced == probe.a);
+      const F x = F::Reduce(probe.a);
+      ASSERT_EQ(F::Reduce(probe.invert) * x, x.IsZero() ? F::Zero() : F::One());
+    }
+  }
+};
+
+TEST_P(FieldTest, FrMatchesBlst) { ExpectSamplesMatchBlst<Fr>(); }
+TEST_P(FieldTest, FpMatchesBlst) { ExpectSamplesMatchBlst<Fp>(); }
+
+TEST_P(FieldTest, GivesTheKnownAnswers) {
+  std::vector<FieldProbe<Fr>> probes;
+  std::vector<std::pair<std::string, Fr::Number>> answers;
+  std::ifstream file("kernels/field/fr_known_answers.txt");
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with('#')) continue;
+    std::istringstream words(line);
+    std::string operation;
+    std::vector<Fr::Number> numbers;
+    words >> operation;
+    for (std::string hex; words >> hex;) numbers.push_back(Fr::Number::FromHex(hex));
+    probes.push_back({numbers[0], numbers[1]});
+    answers.emplace_back(operation, operation == "equal" ? Fr::Number{1} : numbers.back());
+  }
+  ASSERT_EQ(probes.size(), 80);
+  RunProbes(probes);
+  for (size_t i = 0; i < probes.size(); ++i) {
+    const auto& [operation, answer] = answers[i];
+    EXPECT_EQ(Results(probes[i]).at(operation), Fr::Reduce(answer).ToCanonical()) << "case " << i;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, FieldTest, ::testing::Values("cpu", "cuda"), PlaceTest::Name);
+
+}  // namespace
+}  // namespace fk20::testing

@@ -1,0 +1,98 @@
+// Plans are linear, so they are run here on discrete logarithms in place of points.
+#include "kernels/plan/plan.h"
+
+#include <gtest/gtest.h>
+
+#include <vector>
+
+#include "kernels/plan/fk20_maps.h"
+#include "kernels/testing/random.h"
+#include "kernels/testing/reference.h"
+
+namespace fk20::testing {
+namespace {
+
+struct Logarithm {
+  Fr value;
+
+  static Logarithm Infinity() { return {Fr::Zero()}; }
+  static Logarithm Add(const Logarithm& a, const Logarithm& b) { return {a.value + b.value}; }
+  static Logarithm Double(const Logarithm& a) { return Add(a, a); }
+  friend Logarithm operator*(Unit unit, const Logarithm& a) { return {unit.ToScalar() * a.value}; }
+};
+
+std::vector<Fr> Interpret(const Plan& plan, std::vector<Fr> slots) {
+  slots.resize(plan.slots, Fr::Zero());
+  for (const Plan::Layer& layer : plan.layers) {
+    std::vector<int> reads(plan.slots), writes(plan.slots);
+    const auto read = [&](uint32_t slot) { return ++reads[slot], slots[slot]; };
+    const auto write = [&](uint32_t slot, const Fr& value) { ++writes[slot], slots[slot] = value; };
+    for (uint32_t i = layer.first; i < layer.first + layer.count; ++i) {
+      if (!layer.is_scaling) {
+        const AddOp& op = plan.adds[i];
+        write(op.target, read(op.first) + op.unit.ToScalar() * read(op.second));
+        continue;
+      }
+      const ScaleOp& op = plan.scales[i];
+      for (uint32_t way = 0; way < op.ways; ++way) {
+        const Logarithm source = {read(op.source[way])};
+        const ChainStep* steps = plan.steps.data() + op.first_step;
+        write(op.target[way], ApplyChain<Logarithm>(source, steps, op.steps).value);
+      }
+    }
+    for (uint32_t slot = 0; slot < plan.slots; ++slot) {
+      EXPECT_LE(writes[slot], reads[slot] > 0 || slot < plan.inputs ? 0 : 1)
+          << "a race on " << slot;
+    }
+  }
+  return {slots.begin() + plan.inputs, slots.begin() + plan.inputs + plan.outputs};
+}
+
+size_t Scalings(const Plan& plan) {
+  size_t count = 0;
+  for (const ScaleOp& op : plan.scales) count += op.ways;
+  return count;
+}
+
+TEST(PlanTest, BasesAreTheFftOfTheReversedRow) {
+  for (const uint32_t k : {2, 64, 256}) {
+    const std::vector<Fr> row = Random(k).Scalars(k);
+    Polynomial reversed(2 * k, Fr::Zero());
+    for (uint32_t b = 0; b < k; ++b) reversed[(2 * k - b) % (2 * k)] = row[b];
+    EXPECT_EQ(Interpret(PlanBases(k), row), Fft(reversed, 2 * k)) << k;
+  }
+}
+
+// The textbook's stage 4: an inverse FFT, truncation and an FFT.
+TEST(PlanTest, EveryStrategyMatchesTwoFfts) {
+  for (const uint32_t k : {4, 16, 64, 128, 256}) {
+    Polynomial product = Random(k).Scalars(2 * k);
+    product[k - 1] = Fr::Zero();
+    std::vector<Fr> u = Fft(product, 2 * k);
+    for (Fr& x : u) x *= Fr::FromInteger(2).Inverse();
+    std::vector<Fr> expected = Fft({product.begin(), product.begin() + k}, 2 * k);
+    expected.push_back(product.back());
+    for (const Strategy strategy : {Strategy{2}, {4}, {8}, {8, 64}, {4, 4}, {2, 1}}) {
+      EXPECT_EQ(Interpret(PlanProofs(k, strategy), u), expected)
+          << k << " " << strategy.toom_radix << " " << strategy.largest_toom;
+    }
+  }
+}
+
+// Scalings, additions and layers, as docs/algorithm.md quotes them.
+TEST(PlanTest, HasTheStatedCosts) {
+  const auto cost = [](uint32_t k, Strategy strategy) {
+    const Plan plan = PlanProofs(k, strategy);
+    return std::vector{Scalings(plan), plan.adds.size(), plan.layers.size()};
+  };
+  using Cost = std::vector<size_t>;
+  EXPECT_EQ(cost(64, {2}), (Cost{762, 2500, 14}));
+  EXPECT_EQ(cost(64, {4}), (Cost{490, 2836, 16}));
+  EXPECT_EQ(cost(64, {8}), (Cost{386, 4516, 30}));
+  EXPECT_EQ(cost(256, {4}), (Cost{3330, 20956, 21}));
+  EXPECT_EQ(cost(256, {8}), (Cost{2282, 36268, 48}));
+  EXPECT_EQ(cost(256, {8, 64}), (Cost{2088, 35430, 75}));
+}
+
+}  // namespace
+}  // namespace fk20::testing

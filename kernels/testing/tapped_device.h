@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "kernels/device/device.h"
+
+namespace fk20::testing {
+
+// A device whose launches pass through a function, which can watch them, time them or spoil them.
+class TappedDevice final : public Device {
+ public:
+  // It must launch the stage on the stream itself. An error breaks the stream.
+  using Tap = std::function<absl::Status(Stream&, const Stage&)>;
+
+  TappedDevice(std::unique_ptr<Device> device, Tap tap)
+      : device_(std::move(device)), tap_(std::move(tap)) {}
+
+  std::string name() const override { return device_->name(); }
+  DeviceShape shape() const override { return device_->shape(); }
+  absl::StatusOr<void*> AllocateBytes(size_t bytes, Place place) override {
+    return device_->AllocateBytes(bytes, place);
+  }
+  absl::StatusOr<std::unique_ptr<Stream>> NewStream(Urgency urgency) override {
+    FK20_ASSIGN_OR_RETURN(auto stream, device_->NewStream(urgency));
+    return std::make_unique<TappedStream>(std::move(stream), tap_);
+  }
+
+  static std::string NameOf(const Stage& stage) {
+    return std::visit([](const auto& concrete) { return concrete.kName; }, stage);
+  }
+
+ private:
+  class TappedStream final : public Stream {
+   public:
+    TappedStream(std::unique_ptr<Stream> stream, const Tap& tap)
+        : stream_(std::move(stream)), tap_(tap) {}
+
+    void Upload(void* to, const void* from, size_t bytes) override {
+      stream_->Upload(to, from, bytes);
+    }
+    void Download(void* to, const void* from, size_t bytes) override {
+      stream_->Download(to, from, bytes);
+    }
+    void Launch(const Stage& stage) override {
+      if (status_.ok()) status_ = tap_(*stream_, stage);
+    }
+    absl::Status Wait() override {
+      status_.Update(stream_->Wait());
+      return status_;
+    }
+
+   private:
+    std::unique_ptr<Stream> stream_;
+    const Tap& tap_;
+    absl::Status status_;
+  };
+
+  std::unique_ptr<Device> device_;
+  Tap tap_;
+};
+
+}  // namespace fk20::testing

@@ -1,0 +1,200 @@
+// Times an engine from host memory to host memory, and prints one JSON object.
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <iostream>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "absl/flags/flag.h"
+#include "absl/flags/parse.h"
+#include "absl/log/absl_check.h"
+#include "kernels/cpu/cpu_device.h"
+#include "kernels/cpu/cpu_engine.h"
+#include "kernels/cuda/cuda_device.h"
+#include "kernels/cuda/cuda_engine.h"
+#include "kernels/pipeline/pipeline.h"
+#include "kernels/testing/tapped_device.h"
+#include "tests/benchmark/workload.h"
+
+ABSL_FLAG(bool, cpu, false, "Time the CPU engine.");
+ABSL_FLAG(int, threads, 0, "Host threads; 0 means all cores.");
+ABSL_FLAG(size_t, table_mib, 0, "The tables' budget; 0 means the engine's default.");
+ABSL_FLAG(uint32_t, cell_size, 64, "Elements per cell. Below 64 the inputs are coefficients.");
+ABSL_FLAG(size_t, blobs, 512, "How many different blobs to go round.");
+ABSL_FLAG(double, seconds, 3, "The length of a sustained job. A latency job takes a tenth of it.");
+ABSL_FLAG(std::vector<std::string>, sizes, {"1"}, "Batch sizes for the latency and stages jobs.");
+ABSL_FLAG(std::vector<std::string>, jobs, {"latency"},
+          "Some of: latency, sustained, sparse, recover, verify, blob_proofs, stages.");
+ABSL_FLAG(std::string, sample, "", "Write a block of blobs and their results to this file.");
+
+namespace fk20::benchmark {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Json = nlohmann::ordered_json;
+
+constexpr size_t kBlock = 72;
+constexpr Outputs kProofs = {.commitment = true, .cell_proofs = true};
+
+double SecondsSince(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+// The median, in milliseconds, of at least five calls after a first that does not count.
+template <typename Call, typename Check>
+double MedianMs(Call call, Check check) {
+  check(call());
+  std::vector<double> times;
+  for (double total = 0; times.size() < 5 || total < absl::GetFlag(FLAGS_seconds) / 10;) {
+    const auto start = Clock::now();
+    const auto result = call();
+    total += times.emplace_back(SecondsSince(start));
+    check(result);
+  }
+  std::ranges::sort(times);
+  return 1e3 * times[times.size() / 2];
+}
+
+class Bench {
+ public:
+  Json Run() {
+    const auto start = Clock::now();
+    engine_ = (cpu_ ? NewCpuEngine(Setup::Mainnet(), options_)
+                    : NewCudaEngine(Setup::Mainnet(), options_, 0))
+                  .value();
+    Json report = {{"device", engine_->info().device},
+                   {"start_s", SecondsSince(start)},
+                   {"table_mib", engine_->info().table_bytes >> 20},
+                   {"memory_mib", engine_->info().memory_bytes >> 20},
+                   {"batch_limit", engine_->Limits(cell_size_).blobs}};
+    const Workload workload = NewWorkload(kElementsPerBlob);
+    if (const std::string path = absl::GetFlag(FLAGS_sample); !path.empty())
+      workload.Save(path, kBlock);
+
+    const std::map<std::string, std::function<Json()>> jobs = {
+        {"latency",
+         [&] { return ForEachSize([&](size_t n) { return Latency(*engine_, workload, n); }); }},
+        {"sustained", [&] { return Sustained(workload, kProofs); }},
+        {"sparse", [&] { return Sustained(NewWorkload(/*nonzero=*/32), kProofs); }},
+        {"blob_proofs",
+         [&] { return Sustained(workload, {.commitment = true, .blob_proof = true}); }},
+        {"recover", [&] { return Recover(workload); }},
+        {"verify", [&] { return Verify(workload); }},
+        {"stages", [&] { return Stages(workload); }}};
+    for (const std::string& job : absl::GetFlag(FLAGS_jobs)) {
+      ABSL_CHECK(jobs.contains(job)) << "no such job: " << job;
+      report[job] = jobs.at(job)();
+    }
+    return report;
+  }
+
+ private:
+  Workload NewWorkload(size_t nonzero) const {
+    return {*engine_, cell_size_, source_, absl::GetFlag(FLAGS_blobs), nonzero};
+  }
+
+  static Json ForEachSize(const std::function<Json(size_t)>& job) {
+    Json results;
+    for (const std::string& size : absl::GetFlag(FLAGS_sizes))
+      results[size] = job(std::stoul(size));
+    return results;
+  }
+
+  // Each call takes other blobs, so that their table entries are not in any cache.
+  double Latency(Engine& engine, const Workload& workload, size_t blobs) const {
+    size_t first = 0;
+    std::vector<ProveItem> items = workload.Items(first, blobs, kProofs);
+    return MedianMs([&] { return engine.Prove(items, source_, cell_size_, Urgency::kNormal); },
+                    [&](const auto& results) {
+                      workload.Check(first, kProofs, results);
+                      items = workload.Items(first += blobs, blobs, kProofs);
+                    });
+  }
+
+  // Blobs a second, from as many callers as the engine asks for, each with full batches.
+  double Sustained(const Workload& workload, Outputs outputs) const {
+    const size_t batch = engine_->Limits(cell_size_).blobs;
+    std::atomic<size_t> taken = 0;
+    const auto start = Clock::now();
+    std::vector<std::jthread> callers;
+    for (int i = 0; i < engine_->info().concurrency; ++i) {
+      callers.emplace_back([&] {
+        while (SecondsSince(start) < absl::GetFlag(FLAGS_seconds)) {
+          const size_t first = taken.fetch_add(batch);
+          const std::vector<ProveItem> items = workload.Items(first, batch, outputs);
+          workload.Check(first, outputs,
+                         engine_->Prove(items, source_, cell_size_, Urgency::kNormal));
+        }
+      });
+    }
+    callers.clear();
+    return static_cast<double>(taken) / SecondsSince(start);
+  }
+
+  double Recover(const Workload& workload) const {
+    constexpr Outputs kOutputs = {.cell_proofs = true, .cells = true};
+    const std::vector<ProveItem> items = workload.HalfBlock(kBlock, kOutputs);
+    return MedianMs(
+        [&] { return engine_->Prove(items, Source::kCells, cell_size_, Urgency::kNormal); },
+        [&](const auto& results) { workload.Check(0, kOutputs, results); });
+  }
+
+  double Verify(const Workload& workload) const {
+    const std::vector<CellBatch> columns = workload.Columns(kBlock);
+    return MedianMs([&] { return engine_->VerifyCells(columns, cell_size_, Urgency::kNormal); },
+                    CheckAllValid);
+  }
+
+  // Each stage's milliseconds in one batch. Every launch is waited for, which adds some
+  // microseconds.
+  Json Stages(const Workload& workload) const {
+    std::map<std::string, double> seconds;
+    size_t calls = 0;
+    const auto time = [&](Stream& stream, const Stage& stage) {
+      FK20_RETURN_IF_ERROR(stream.Wait());
+      const auto start = Clock::now();
+      stream.Launch(stage);
+      const absl::Status status = stream.Wait();
+      seconds[testing::TappedDevice::NameOf(stage)] += SecondsSince(start);
+      calls += std::holds_alternative<InterpolateCells>(stage);
+      return status;
+    };
+    const auto pool = std::make_shared<ThreadPool>(options_.threads);
+    auto device = cpu_ ? NewCpuDevice(pool) : OpenCudaDevice(0).value().device;
+    const auto engine =
+        NewPipeline({.pool = pool,
+                     .device = std::make_unique<testing::TappedDevice>(std::move(device), time),
+                     .default_table_bytes = engine_->info().table_bytes},
+                    Setup::Mainnet(), options_)
+            .value();
+    const auto profile = [&](const std::function<void()>& job) {
+      seconds.clear();
+      calls = 0;
+      job();
+      Json times;
+      for (const auto& [name, total] : seconds)
+        times[name] = 1e3 * total / static_cast<double>(calls);
+      return times;
+    };
+    return ForEachSize(
+        [&](size_t blobs) { return profile([&] { Latency(*engine, workload, blobs); }); });
+  }
+
+  const bool cpu_ = absl::GetFlag(FLAGS_cpu);
+  const uint32_t cell_size_ = absl::GetFlag(FLAGS_cell_size);
+  const Source source_ = cell_size_ == kDefaultCellSize ? Source::kBlob : Source::kCoefficients;
+  const EngineOptions options_ = {
+      {cell_size_}, absl::GetFlag(FLAGS_table_mib), absl::GetFlag(FLAGS_threads)};
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace
+}  // namespace fk20::benchmark
+
+int main(int argc, char** argv) {
+  absl::ParseCommandLine(argc, argv);
+  std::cout << fk20::benchmark::Bench().Run() << '\n';
+}

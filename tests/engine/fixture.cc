@@ -1,0 +1,87 @@
+#include "tests/engine/fixture.h"
+
+#include <map>
+#include <utility>
+
+#include "kernels/cpu/cpu_device.h"
+#include "kernels/cpu/cpu_engine.h"
+#include "kernels/hash.h"
+#include "kernels/pipeline/pipeline.h"
+#include "kernels/testing/random.h"
+
+namespace fk20::testing {
+
+Fr Secret() { return Random(20).Scalar(); }
+
+std::shared_ptr<const Setup> TestSetup() {
+  static const auto kSetup = SetupWithSecret(Secret());
+  return kSetup;
+}
+
+ThreadPool& Pool() {
+  static ThreadPool pool;
+  return pool;
+}
+
+absl::StatusOr<std::unique_ptr<Engine>> NewEngine(const std::string& place,
+                                                  const std::shared_ptr<const Setup>& setup,
+                                                  EngineOptions options) {
+  if (options.table_mib == 0 && place != "cuda") {
+    options.table_mib = place == "cuda_small" ? 1024 : 200;
+  }
+  if (place.starts_with("cuda")) return NewCudaEngine(setup, options, 0);
+  if (place == "cpu") return NewCpuEngine(setup, options);
+  const auto pool = std::make_shared<ThreadPool>();
+  const DeviceShape shape = {.warp = 2, .threads = 4096, .products_per_batch = 1600};
+  return NewPipeline({.pool = pool,
+                      .device = NewCpuDevice(pool, shape),
+                      .host = NewCpuDevice(pool),
+                      .concurrency = 3},
+                     setup, options);
+}
+
+Known::Known(Polynomial coefficients, const Fr& tau)
+    : polynomial(std::move(coefficients)), secret(tau) {
+  polynomial.resize(kElementsPerBlob, Fr::Zero());
+  cells = ElementBytes(Fft(polynomial, 2 * kElementsPerBlob));
+  blob = cells.substr(0, kBytesPerBlob);
+  commitment = PointBytes(Evaluate(polynomial, secret));
+}
+
+Known Known::Seeded(uint64_t seed) { return Known(Random(seed).Scalars(kElementsPerBlob)); }
+
+std::string Known::Proofs(uint32_t cell_size) const {
+  return PointBytes(CellProofs(polynomial, cell_size, secret));
+}
+
+std::string Known::BlobProof(const std::string& challenge_commitment) const {
+  const std::string degree = std::string(14, '\0') + '\x10' + '\0';
+  const std::string digest = Sha256({"FSBLOBVERIFY_V1_", degree, blob, challenge_commitment});
+  return OpenAt(Fr::Reduce(Fr::Bytes::FromBytes(digest).value())).proof;
+}
+
+Opening Known::OpenAt(const Fr& z) const {
+  return {commitment, z.ToBytes().bytes(), Evaluate(polynomial, z).ToBytes().bytes(),
+          PointBytes(Quotient(polynomial, 1, z, secret))};
+}
+
+Engine& EngineTest::engine() {
+  static std::map<std::string, std::unique_ptr<Engine>> engines;
+  std::unique_ptr<Engine>& engine = engines[GetParam()];
+  if (engine == nullptr) {
+    EngineOptions options;
+    if (GetParam() != "mimic") options.cell_sizes = {64, 32, 16};
+    engine = NewEngine(GetParam(), TestSetup(), options).value();
+  }
+  return *engine;
+}
+
+std::string WithModulusAt(std::string elements, size_t index) {
+  return elements.replace(index * kBytesPerElement, kBytesPerElement,
+                          Fr::Bytes(Fr::Modulus()).bytes());
+}
+
+INSTANTIATE_TEST_SUITE_P(, EngineTest, ::testing::Values("cpu", "mimic", "cuda", "cuda_small"),
+                         PlaceTest::Name);
+
+}  // namespace fk20::testing

@@ -1,0 +1,161 @@
+// Each stage against its textbook twin, in memory that was poisoned beforehand.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <set>
+
+#include "absl/log/absl_check.h"
+#include "kernels/cpu/cpu_device.h"
+#include "kernels/cuda/cuda_device.h"
+#include "kernels/pipeline/blob_steps.h"
+#include "kernels/testing/random.h"
+#include "tests/engine/fixture.h"
+
+namespace fk20::testing {
+namespace {
+
+// What the stages leave behind for one blob.
+struct Trace {
+  std::vector<Fr> rows;        // Stage 1: the coefficients, from which the Toeplitz rows are read.
+  std::vector<Fr> remainders;  // Stage 2,
+  std::vector<Fr> transforms;  // and the NTTs of the Toeplitz rows.
+  std::vector<Affine> sums;    // Stage 3.
+  std::string proofs;          // Stages 4 and 5, with the commitment.
+};
+
+Trace Twin(const Polynomial& polynomial, Geometry geometry) {
+  const auto [l, k] = geometry;
+  Trace trace = {polynomial, std::vector<Fr>(2 * k * l), std::vector<Fr>(2 * k * l)};
+  const Fr half = Fr::FromInteger(2).Inverse(), step = Secret().Power(Limbs<1>{l});
+  std::vector<Fr> sums(2 * k, Fr::Zero());
+  for (uint32_t i = 0; i < l; ++i) {
+    Polynomial row, toeplitz(2 * k, Fr::Zero()), setup(2 * k, Fr::Zero());
+    Fr power = Secret().Power(Limbs<1>{i});
+    for (uint32_t b = 0; b < k; ++b, power *= step) {
+      row.push_back(polynomial[b * l + i]);
+      toeplitz[(2 * k + b - 1) % (2 * k)] = row.back() * half;
+      setup[(2 * k - b) % (2 * k)] = power;
+    }
+    const auto values = Fft(row, 2 * k), scalars = Fft(toeplitz, 2 * k), bases = Fft(setup, 2 * k);
+    for (uint32_t j = 0; j < 2 * k; ++j) {
+      trace.remainders[j * l + i] = values[j];
+      trace.transforms[j * l + i] = scalars[j];
+      sums[j] += scalars[j] * bases[j];
+    }
+  }
+  for (const Fr& sum : sums) trace.sums.push_back(Lift(sum));
+  trace.proofs =
+      PointBytes(CellProofs(polynomial, l, Secret())) + PointBytes(Evaluate(polynomial, Secret()));
+  return trace;
+}
+
+Fr Join(const SplitScalar& scalar) {
+  const auto signed_value = [](const Limbs<4>& half) {
+    const Fr value = Fr::Reduce({half[0], half[1], half[2], half[3]});
+    return half[3] >> 31 == 0 ? value : value - Fr::Reduce({0, 0, 0, 0, 1});
+  };
+  return signed_value(scalar.half[0]) + Unit::Lambda().ToScalar() * signed_value(scalar.half[1]);
+}
+
+// Pairs of a blob and a stage.
+using Mismatches = std::set<std::pair<size_t, std::string>>;
+
+class StageTest : public PlaceTest {
+ protected:
+  // If `plant`, one coefficient of the last blob is changed on the device, after stage 1.
+  Mismatches Compare(uint32_t cell_size, uint32_t blobs, bool plant) {
+    const std::unique_ptr<Device> device =
+        OnGpu() ? OpenCudaDevice(0).value().device : NewCpuDevice(std::make_shared<ThreadPool>());
+    const std::unique_ptr<Stream> stream = device->NewStream(Urgency::kNormal).value();
+    const Resident resident =
+        Resident::Create(*device, *stream, CopyRoots(*device, *stream).value(), *TestSetup(),
+                         cell_size, OnGpu() ? 16 : 6)
+            .value();
+    Lane lane = PoisonedLane(*device, *stream, resident, blobs);
+    BlobSteps steps(lane, resident, blobs);
+    const BlobBuffers& buffers = steps.buffers();
+
+    const auto polynomial = [](size_t blob) { return Random(blob).Scalars(kElementsPerBlob); };
+    Pool().ForEach(blobs, [&](size_t blob) {
+      std::ranges::transform(Fft(polynomial(blob), kElementsPerBlob),
+                             buffers.input.host + blob * kElementsPerBlob, &Fr::ToBytes);
+    });
+    steps.LoadBlobs();
+    const Fr wrong = Fr::One();
+    if (plant)
+      stream->Upload(buffers.coefficients + blobs * kElementsPerBlob - 1, &wrong, sizeof(Fr));
+    steps.Extend();
+    steps.ProveCells();
+
+    const size_t l = cell_size, cells = CellsPerBlob(cell_size);
+    const auto rows = Fetch(*stream, buffers.coefficients, blobs * kElementsPerBlob);
+    const auto remainders = Fetch(*stream, buffers.remainders, blobs * cells * l);
+    const auto scalars = Fetch(*stream, buffers.scalars, blobs * cells * l);
+    const auto sums = Fetch(*stream, buffers.slots, blobs * cells);
+    std::vector<Mismatches> found(blobs);
+    Pool().ForEach(blobs, [&](size_t blob) {
+      Trace trace = {
+          {&rows[blob * kElementsPerBlob], &rows[blob * kElementsPerBlob] + kElementsPerBlob}};
+      for (size_t j = 0; j < cells; ++j) {
+        for (size_t i = 0; i < l; ++i) {
+          trace.remainders.push_back(remainders[(blob * cells + j) * l + i]);
+          trace.transforms.push_back(Join(scalars[(j * blobs + blob) * l + i]));
+        }
+        trace.sums.push_back(sums[j * blobs + blob].ToAffine());
+      }
+      for (size_t j = 0; j <= cells; ++j)
+        trace.proofs += buffers.proofs.host[blob * (cells + 1) + j].bytes();
+      const Trace twin = Twin(polynomial(blob), resident.geometry);
+      if (trace.rows != twin.rows) found[blob].emplace(blob, "rows");
+      if (trace.remainders != twin.remainders) found[blob].emplace(blob, "remainders");
+      if (trace.transforms != twin.transforms) found[blob].emplace(blob, "transforms");
+      if (trace.sums != twin.sums) found[blob].emplace(blob, "sums");
+      if (trace.proofs != twin.proofs) found[blob].emplace(blob, "proofs");
+    });
+    for (Mismatches& more : found) found[0].merge(more);
+    return found[0];
+  }
+
+ private:
+  static Lane PoisonedLane(Device& device, Stream& stream, const Resident& resident, size_t blobs) {
+    Workspace measure;
+    const BlobBuffers unused(measure, resident, blobs);
+    const Footprint size = measure.used();
+    std::byte* memory = device.Allocate<std::byte>(size.device).value();
+    std::byte* staging = device.Allocate<std::byte>(size.staging, Device::Place::kStaging).value();
+    std::fill_n(staging, size.staging, std::byte{0x15});
+    for (size_t done = 0; done < size.device; done += size.staging) {
+      stream.Upload(memory + done, staging, std::min(size.staging, size.device - done));
+    }
+    ABSL_CHECK_OK(stream.Wait());
+    return {stream, Workspace(memory, staging, size)};
+  }
+
+  template <typename T>
+  static std::vector<T> Fetch(Stream& stream, const T* source, size_t count) {
+    std::vector<T> values(count);
+    stream.Download(values.data(), source, count * sizeof(T));
+    ABSL_CHECK_OK(stream.Wait());
+    return values;
+  }
+};
+
+TEST_P(StageTest, EachStageMatchesItsTwin) {
+  for (const uint32_t size : kCellSizes) {
+    EXPECT_EQ(Compare(size, OnGpu() ? 512 : 2, /*plant=*/false), Mismatches{}) << size;
+  }
+}
+
+TEST_P(StageTest, APlantedErrorShowsInEachStageOfItsOwnRowAlone) {
+  const size_t last = OnGpu() ? 511 : 1;
+  EXPECT_EQ(Compare(OnGpu() ? 16 : 64, last + 1, /*plant=*/true), (Mismatches{{last, "rows"},
+                                                                              {last, "remainders"},
+                                                                              {last, "transforms"},
+                                                                              {last, "sums"},
+                                                                              {last, "proofs"}}));
+}
+
+INSTANTIATE_TEST_SUITE_P(, StageTest, ::testing::Values("cpu", "cuda"), PlaceTest::Name);
+
+}  // namespace
+}  // namespace fk20::testing
