@@ -36,9 +36,12 @@ with_inputs() {
   jq --argjson known "$(<"$known")" --rawfile blob "$scratch/blob" --rawfile cells "$scratch/cells" "$@"
 }
 
-# call METHOD REQUEST: leaves the responses in $scratch/reply.
+# call METHOD REQUEST: leaves the responses in $scratch/reply, with the proto's own field names.
+# Some versions of grpcurl print those, and some camel case.
 call() {
-  with_inputs -n "$2" | grpcurl "${flags[@]}" -d @ "$address" "$1" >"$scratch/reply"
+  with_inputs -n "$2" | grpcurl "${flags[@]}" -d @ "$address" "$1" |
+    jq 'walk(if type == "object" then with_entries(.key |= (gsub("(?<c>[A-Z])"; "_\(.c)") | ascii_downcase)) else . end)' \
+      >"$scratch/reply"
 }
 
 fail() {
@@ -65,31 +68,31 @@ true_then_false='[.[0].verdicts[].kind] == ["KIND_VALID", "KIND_INVALID"]'
 check grpc.health.v1.Health/Check '{}' '.[0].status == "SERVING"'
 echo "ok  Health"
 
-check $rpc/GetInfo '{}' '.[0].setupDigest == $known.setup_digest'
+check $rpc/GetInfo '{}' '.[0].setup_digest == $known.setup_digest'
 echo "ok  GetInfo: $(jq -r '"fk20d \(.version), \(.engine) engine on \(.devices | join(", "))"' "$scratch/reply")"
 
 check $rpc/Prove '{blobs: [$blob], options: {outputs: [1, 2, 3, 4]}}' \
-  '.[0].results[0] | [.commitment, .versionedHash, .blobProof]
+  '.[0].results[0] | [.commitment, .versioned_hash, .blob_proof]
      == [$known.commitment, $known.versioned_hash, $known.blob_proof]'
-expect_digest '.[0].results[0].cellProofs' cell_proofs_sha256
+expect_digest '.[0].results[0].cell_proofs' cell_proofs_sha256
 expect_digest '.[0].results[0].cells' cells_sha256
 half() { jq -r ".results[0].$1" "$scratch/reply" | base64 -d | tail -c "$2" | base64 -w0; }
 half cells $((64 * 2048)) >"$scratch/cells"
-proofs=$(half cellProofs $((64 * 48)))
+proofs=$(half cell_proofs $((64 * 48)))
 ! call $rpc/Prove '{blobs: ["AAAA"]}' 2>"$scratch/error" || fail "Prove took a blob of 3 bytes"
 grep -q InvalidArgument "$scratch/error" || fail "Prove refused a short blob with the wrong code"
 echo "ok  Prove"
 
 partial='{cell_indices: [range(64; 128)], cells: $cells}'
 check $rpc/Recover "{blobs: [$partial]}" '.[0].results | length == 1'
-expect_digest '.[0].results[0].cellProofs' cell_proofs_sha256
+expect_digest '.[0].results[0].cell_proofs' cell_proofs_sha256
 expect_digest '.[0].results[0].cells' cells_sha256
 echo "ok  Recover"
 
 check $rpc/Stream "{id: 1, prove: {blobs: [\$blob]}}, {id: 2, recover: {blobs: [$partial]}}" \
   'map(.id) | sort == ["1", "2"]'
-expect_digest '.[0].result.cellProofs' cell_proofs_sha256
-expect_digest '.[1].result.cellProofs' cell_proofs_sha256
+expect_digest '.[0].result.cell_proofs' cell_proofs_sha256
+expect_digest '.[1].result.cell_proofs' cell_proofs_sha256
 echo "ok  Stream"
 
 check $rpc/Open '{blobs: [$blob], points: [$known.opening.point]}' '.[0].openings == [$known.opening]'

@@ -185,6 +185,7 @@ TEST_F(FormatsTest, DamagedTextAndRawFilesAreRefusedWithThePlace) {
   ExpectRefused(" \n", "f: it holds no blobs");
   ExpectRefused(a_ + b_.substr(1), "blob 1 is truncated: it has 131071 of 131072 bytes");
   ExpectRefused(a_ + "\n", "blob 1 is truncated: it has 1 of");
+  ExpectRefused("# slot 5\n" + hex_a_, "it begins with a comment");
   ExpectRefused(hex_a_ + "1", "odd number of hex digits, 262145");
   ExpectRefused("\n\n" + hex_a_.substr(0, 10) + "g" + hex_a_,
                 "line 3, column 11: 'g' is not a hex");

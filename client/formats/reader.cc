@@ -46,6 +46,9 @@ class Reader {
  private:
   absl::Status ReadText(Input& text) {
     const std::string_view head = absl::StripLeadingAsciiWhitespace(text.Peek(kHeadBytes));
+    if (head.starts_with('#') || head.starts_with("// ") || head.starts_with("```")) {
+      return BadInput("it begins with a comment or a Markdown fence, which no format allows");
+    }
     const bool forced = format_ == Format::kHex || format_ == Format::kBase64;
     if (format_ == Format::kJson || (!forced && (head.starts_with('{') || head.starts_with('[')))) {
       return ReadJsonText(text);
