@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "absl/log/check.h"
+#include "absl/log/absl_check.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "fk20/v1/kzg_service.pb.h"
