@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "absl/log/absl_check.h"
+#include "absl/strings/escaping.h"
 #include "server/serve.h"
 #include "tests/service/fake_engine.h"
 #include "tests/service/faults.h"
@@ -13,7 +15,10 @@ namespace {
 
 absl::StatusOr<Backend> StartFakeEngines(const Config& config) {
   const bool like_gpu = std::getenv("FK20_TEST_GPU_SHAPE") != nullptr;
-  Backend backend{.setup_digest = std::string(32, '\xab')};
+  Backend backend;
+  // Mainnet's, which the client library expects by default.
+  ABSL_CHECK(absl::HexStringToBytes(
+      "bfe6bde32861347be66bd8af2f1be07c541971b46eb485cfa403eb1a2e846695", &backend.setup_digest));
   for (size_t i = 0; i < std::max<size_t>(1, config.engine.devices.size()); ++i) {
     backend.engines.push_back(std::make_unique<FakeEngine>(config.engine.options.cell_sizes,
                                                            like_gpu ? 192 : 4, like_gpu ? 3 : 1));

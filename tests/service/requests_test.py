@@ -101,11 +101,12 @@ def test_work_without_cells_needs_no_particular_cell_size():
 
 
 def test_the_setup_digest_is_compared_in_any_spelling(fake):
-    for digest in ["ab" * 32, "0x" + "AB" * 32]:
+    own = fake.stub.GetInfo(pb.GetInfoRequest()).setup_digest.hex()
+    for digest in [own, "0x" + own.upper()]:
         assert fake.stub.Prove(prove(), metadata=[("fk20-setup-digest", digest)]).results
-    for digest in ["ab" * 31, "ac" * 32, ""]:
+    for digest in [own[:-2], own[::-1], ""]:
         call = fake.stub.Prove.future(prove(), metadata=[("fk20-setup-digest", digest)])
-        assert_fails(call.result, "FAILED_PRECONDITION", "ab" * 32)
+        assert_fails(call.result, "FAILED_PRECONDITION", own)
 
 
 def test_a_stream_answers_each_blob_once_and_in_order(fake):
