@@ -41,7 +41,7 @@ def assert_fails(call: Callable[[], object], code: str, *words: str) -> None:
     message = caught.value.details()
     assert caught.value.code().name == code, message
     for word in words:
-        assert word in message
+        assert word in message, message
 
 
 class OpenStream:

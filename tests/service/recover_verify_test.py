@@ -95,7 +95,7 @@ def opening(stub):
 @pytest.mark.parametrize(
     ("indices", "words"),
     [
-        ([*range(10), 11, 10, *range(12, 64)], ["ascending", "11"]),
+        ([*range(10), 11, 10, *range(12, 64)], ["unsorted", "position 11"]),
         ([*range(20), 19, *range(21, 64)], ["repeat", "20"]),
         ([*range(63), 128], ["range", "63"]),
         (list(range(63)), ["63", "64"]),
