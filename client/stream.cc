@@ -101,7 +101,7 @@ absl::StatusOr<std::vector<BlobResult>> ComputeByStream(const Channel& channel,
   absl::Duration backoff = kFirstBackoff;
   while (true) {
     const size_t before = call.pending();
-    const absl::Status status = call.Attempt(deadline);
+    absl::Status status = call.Attempt(deadline);
     if (status.ok()) return call.TakeResults();
     if (call.pending() < before) {
       fruitless = 0;

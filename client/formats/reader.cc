@@ -30,7 +30,7 @@ class Reader {
     const bool has_raw_size = input.Peek(kHeadBytes).size() % kBytesPerBlob == 0;
     std::optional<Input> text = format_ == Format::kRaw ? std::nullopt : AsText(input);
     if (text) {
-      if (const absl::Status status = FirstCause(*text, ReadText(*text)); !status.ok()) {
+      if (absl::Status status = FirstCause(*text, ReadText(*text)); !status.ok()) {
         if (!has_raw_size || format_ != Format::kAuto || blobs_ != 0) return status;
         return BadInput("%s (it is text; if it is meant as raw bytes, use --format=raw)",
                         status.message());
