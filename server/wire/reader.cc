@@ -16,7 +16,7 @@ FieldReader::FieldReader(const absl::Cord& message, std::string_view type)
 
 bool FieldReader::Next() {
   if (!status_.ok() || input_.CurrentPosition() == size_) return false;
-  tag_ = Narrow(ReadVarint());
+  tag_ = Narrow(ReadShortVarint());
   return status_.ok();
 }
 
@@ -62,6 +62,14 @@ uint64_t FieldReader::ReadVarint() {
   return 0;
 }
 
+// Protobuf allows a tag or a length five bytes, however small it is.
+uint64_t FieldReader::ReadShortVarint() {
+  const int start = input_.CurrentPosition();
+  const uint64_t value = ReadVarint();
+  if (input_.CurrentPosition() - start > 5) RefuseEncoding();
+  return value;
+}
+
 uint32_t FieldReader::Narrow(uint64_t value) {
   if (value <= UINT32_MAX) return static_cast<uint32_t>(value);
   Refuse(absl::StrCat(type_, " holds the number ", static_cast<int64_t>(value),
@@ -70,7 +78,7 @@ uint32_t FieldReader::Narrow(uint64_t value) {
 }
 
 int FieldReader::ReadLength() {
-  const uint64_t length = ReadVarint();
+  const uint64_t length = ReadShortVarint();
   if (length <= static_cast<uint64_t>(size_ - input_.CurrentPosition())) {
     return static_cast<int>(length);
   }

@@ -45,6 +45,7 @@ class FieldReader {
  private:
   bool Expect(uint32_t wire_type);
   uint64_t ReadVarint();
+  uint64_t ReadShortVarint();
   uint32_t Narrow(uint64_t value);
   int ReadLength();
   void RefuseEncoding();

@@ -35,7 +35,7 @@ struct Request {
 
 struct StreamJobRequest {
   uint64_t id = 0;
-  absl::StatusOr<Request> request;  // Never empty.
+  absl::StatusOr<Request> request;
 };
 
 // Stops at the first entry past a limit, so the memory that parsing takes is bounded by the limits
@@ -48,10 +48,10 @@ class RequestParser {
   // For every method but Stream. GetInfo's request has no items.
   absl::StatusOr<Request> ParseUnary(Method method, const absl::Cord& message) const;
 
+  // A job with no blobs is an error.
   StreamJobRequest ParseStreamJob(const absl::Cord& message) const;
 
  private:
-  absl::StatusOr<Request> Parse(Method method, const absl::Cord& message) const;
   absl::Status ResolveCells(Request& request) const;
 
   const Limits limits_;

@@ -53,7 +53,10 @@ def test_an_unknown_field_is_refused_at_any_depth(fake, method, message):
     assert_fails(lambda: raw(fake, method)(message), "INVALID_ARGUMENT", "unknown field 15")
 
 
-@pytest.mark.parametrize("message", [b"\x0a\x05abc", b"\x0a", b"\xff" * 11, b"\x08\x01", b"\0"])
+@pytest.mark.parametrize(
+    "message",
+    [b"\x0a\x05abc", b"\x0a", b"\xff" * 11, b"\x08\x01", b"\0", b"\x12" + b"\x80" * 5 + b"\0"],
+)
 def test_bytes_that_are_no_request_are_refused(fake, message):
     assert_fails(lambda: raw(fake, "Prove")(message), "INVALID_ARGUMENT", "ProveRequest")
 

@@ -38,7 +38,7 @@ namespace {
 
 constexpr int kThreads = 8;
 constexpr int kConnectionsPerThread = 2;
-constexpr int kMostInFlight = 800;
+constexpr int kMostInFlight = 960;  // Below the default --max_calls.
 constexpr int kMemorySamples = 12;
 
 // Runs `work` in a process that ends with this one. gRPC must not have started.
@@ -228,7 +228,7 @@ bool WatchMemory(pid_t server, absl::Time start, absl::Duration duration) {
     absl::PrintF("%4.0f s: host %d MiB, device %d MiB\n",
                  absl::ToDoubleSeconds(absl::Now() - start), host.back(), device.back());
   }
-  return IsFlat(host) && device.back() <= device.front();
+  return host.back() > 0 && IsFlat(host) && device.back() <= device.front();
 }
 
 bool Report(std::string_view claim, bool holds) {
