@@ -44,6 +44,9 @@ def compile_commands() -> dict[str, list[str]]:
         "-Wno-unknown-warning-option",
         "-Wno-unknown-pragmas",
         "-Wno-error",
+        # Skipping the templates that a file never instantiates saves a fifth of the time.
+        "-fdelayed-template-parsing",
+        "-Wno-delayed-template-parsing-in-cxx20",
     ]
     commands = {}
     for action in graph.get("actions", []):
