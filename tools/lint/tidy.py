@@ -30,8 +30,8 @@ def bazel(*arguments: str) -> str:
 
 def compile_commands() -> dict[str, list[str]]:
     """Maps each C++ source to a clang command that runs from the workspace's root."""
-    generated = bazel("query", r'filter("\.(h|inc)$",kind("generated.file",//...))').split()
-    bazel("build", *generated)
+    headers = r'filter("\.(h|inc)$",kind("generated.file",//...:all-targets))'
+    bazel("build", *bazel("query", headers).split())
     query = 'mnemonic("CppCompile",//...)'
     graph = json.loads(bazel("aquery", "--output=jsonproto", "--noinclude_artifacts", query))
     prefix = os.environ["CONDA_PREFIX"]
