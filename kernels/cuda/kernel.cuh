@@ -8,14 +8,10 @@
 #include "kernels/fk20/stage.h"
 #include "kernels/ntt/tile.h"
 
-#ifndef FK20_BLOCKS
-#define FK20_BLOCKS 3
-#endif
-
 namespace fk20 {
 
 // Three such blocks on a multiprocessor leave 168 registers for each thread.
-inline constexpr uint32_t kBlockThreads = 128, kBlocksPerMultiprocessor = FK20_BLOCKS;
+inline constexpr uint32_t kBlockThreads = 128, kBlocksPerMultiprocessor = 3;
 
 template <typename S>
 __global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)

@@ -9,7 +9,6 @@ namespace fk20 {
 template struct Kernel<SeedTable>;
 template struct Kernel<ExtendTable>;
 template struct Kernel<FoldPoints>;
-template struct Kernel<JoinWindows>;
 template struct Kernel<AddLayer>;
 template struct Kernel<ScaleLayer>;
 template struct Kernel<CompressPoints>;

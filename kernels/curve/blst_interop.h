@@ -23,17 +23,16 @@ inline Affine FromBlst(const blst_p1& p) {
 
 inline blst_scalar ToBlst(const Fr& x) { return std::bit_cast<blst_scalar>(x.ToCanonical()); }
 
-// Whether e(a, b) = e(c, d).
-inline bool PairingsAgree(const Affine& a, const blst_p2_affine& b, const Affine& c,
-                          const blst_p2_affine& d) {
-  const auto miller_loop = [](const Affine& p, const blst_p2_affine& q) {
-    blst_fp12 result = *blst_fp12_one();
-    const blst_p1_affine point = ToBlst(p);
-    if (!p.IsInfinity() && !blst_p2_affine_is_inf(&q)) blst_miller_loop(&result, &q, &point);
-    return result;
-  };
-  const blst_fp12 left = miller_loop(a, b), right = miller_loop(c, d);
-  return blst_fp12_finalverify(&left, &right);
+// The first half of a pairing.
+inline blst_fp12 MillerLoop(const Affine& p, const blst_p2_affine& q) {
+  blst_fp12 result = *blst_fp12_one();
+  const blst_p1_affine point = ToBlst(p);
+  if (!p.IsInfinity() && !blst_p2_affine_is_inf(&q)) blst_miller_loop(&result, &q, &point);
+  return result;
+}
+
+inline bool PairingsAgree(const blst_fp12& a, const blst_fp12& b) {
+  return blst_fp12_finalverify(&a, &b);
 }
 
 }  // namespace fk20

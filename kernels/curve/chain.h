@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "kernels/curve/g1.h"
+#include "kernels/curve/group_law.h"
+#include "kernels/curve/jacobian.h"
 #include "kernels/field/field.h"
 #include "kernels/host_device.h"
 
@@ -56,11 +58,67 @@ FK20_HD Point ApplyChain(const Point& p, const ChainStep* steps, uint32_t count)
   for (uint32_t i = 0; i < count; ++i) {
     const ChainStep step = steps[i];
     const Point term = step.unit * digits[step.digit];
-    sum = i == 0 ? term : Law::Add(sum, term);
-    FK20_NO_UNROLL
-    for (int j = 0; j < step.doublings; ++j) sum = Law::Double(sum);
+    sum = Law::Double(i == 0 ? term : Law::Add(sum, term), step.doublings);
   }
   return sum;
+}
+
+// A lone thread can do with less. The operands of an addition are different multiples of p, too
+// small to differ by a multiple of r, so they are never equal or opposite. And points that share a
+// Jacobian z are affine points of an isomorphic curve, on which the same formulas hold
+// (libsecp256k1's "effective affine" technique), so every addition is a mixed one. If p is
+// infinity, the last z is zero.
+template <>
+FK20_HD G1 ApplyChain<Solo>(const G1& p, const ChainStep* steps, uint32_t count) {
+  if (count == 0) return G1::Infinity();
+  struct Digit {
+    Fp x[3], y;  // The point, times each power of λ.
+
+    FK20_HD void SetX(const Fp& value) {
+      x[0] = value;
+      x[1] = value * Beta();
+      x[2] = -(value + x[1]);
+    }
+    FK20_HD Affine Times(Unit unit) const {
+      return {x[unit.exponent % 3], Select(unit.exponent % 2 != 0, -y, y)};
+    }
+  } digits[kChainDigits];
+
+  Jacobian sum = Jacobian::From(p);
+  digits[0].SetX(sum.x);
+  digits[0].y = sum.y;
+  sum.z = Fp::One();
+  FK20_NO_UNROLL
+  for (int i = 1; i < kChainDigits; ++i) {
+    digits[i].x[1] = sum.AddOther(digits[0].Times(StepToDigit(i)));
+    digits[i].x[0] = sum.x;
+    digits[i].y = sum.y;
+  }
+  // Brings every digit to the last one's z. Until then x[1] holds how much z grew on the way to it.
+  const Fp common_z = sum.z * p.z;
+  Fp growth = Fp::One();
+  FK20_NO_UNROLL
+  for (int i = kChainDigits - 1; i >= 0; --i) {
+    const Fp ratio = growth, squared = ratio.Square();
+    growth *= digits[i].x[1];
+    digits[i].y *= squared * ratio;
+    digits[i].SetX(digits[i].x[0] * squared);
+  }
+
+  FK20_NO_UNROLL
+  for (uint32_t i = 0; i < count; ++i) {
+    const ChainStep step = steps[i];
+    const Affine term = digits[step.digit].Times(step.unit);
+    if (i == 0) {
+      sum = {term.x, term.y, Fp::One()};
+    } else {
+      sum.AddOther(term);
+    }
+    FK20_NO_UNROLL
+    for (int j = 0; j < step.doublings; ++j) sum.Double();
+  }
+  sum.z *= common_z;
+  return sum.ToG1();
 }
 
 }  // namespace fk20

@@ -57,11 +57,13 @@ TEST(ScalarTest, SignedDigitsOfTheHalvesAddUpAtEveryWidth) {
 TEST(ChainTest, MultipliesByEdgeAndRandomConstants) {
   std::vector<Fr> constants = EdgeScalars();
   for (const Fr& scalar : Random(2).Scalars(50)) constants.push_back(scalar);
-  const G1 generator = G1::FromAffine(Lift(Fr::One()));
+  const G1 generator =
+      Solo::Double(G1::FromAffine(Lift(Fr::One().Half())), 1);  // Its z is not one.
   for (const Fr& constant : constants) {
     const std::vector<ChainStep> chain = MakeChain(constant);
     EXPECT_LE(chain.size(), 44);
     ASSERT_EQ(ApplyChain<Solo>(generator, chain.data(), chain.size()).ToAffine(), Lift(constant));
+    ASSERT_EQ(ApplyChain<Team>(generator, chain.data(), chain.size()).ToAffine(), Lift(constant));
     ASSERT_TRUE(ApplyChain<Solo>(G1::Infinity(), chain.data(), chain.size()).IsInfinity());
   }
 }

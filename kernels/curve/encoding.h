@@ -79,15 +79,16 @@ FK20_HD PointFault Decompress(const CompressedPoint& bytes, Affine& p) {
 // pairing-friendly curves", section 6.
 template <typename Law>
 FK20_HD bool IsInSubgroup(const G1& p) {
-  constexpr uint64_t kMinusZ = 0xd201000000010000;
+  // -z is 0xd201000000010000. From the top, these are the gaps below its six bits, a byte each.
+  constexpr uint64_t kGaps = 0x102009030201;
   G1 product = p;
   FK20_NO_UNROLL
   for (int round = 0; round < 2; ++round) {
     const G1 base = product;
     FK20_NO_UNROLL
-    for (int bit = 62; bit >= 0; --bit) {
-      product = Law::Double(product);
-      if ((kMinusZ >> bit & 1) != 0) product = Law::Add(product, base);
+    for (uint64_t gaps = kGaps; gaps != 0; gaps >>= 8) {
+      product = Law::Double(product, gaps & 0xff);
+      if (gaps > 0xff) product = Law::Add(product, base);
     }
   }
   return Law::Add(product, Unit::LambdaSquared() * p).IsInfinity();

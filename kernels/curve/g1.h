@@ -23,6 +23,7 @@ struct G1 {
 
   FK20_HD static G1 Infinity() { return {Fp::Zero(), Fp::One(), Fp::Zero()}; }
   FK20_HD bool IsInfinity() const { return z.IsZero(); }
+  FK20_HD G1 Tight() const { return {x.Tight(), y.Tight(), z.Tight()}; }
 
   FK20_HD static G1 FromAffine(const Affine& p) {
     const bool infinite = p.IsInfinity();

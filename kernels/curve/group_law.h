@@ -1,14 +1,15 @@
-// Addition and doubling, by the complete formulas of Renes, Costello and Batina ("Complete addition
-// formulas for prime order elliptic curves", section 3.2). The curve has odd order, so they hold
-// for infinity and for equal and opposite points, without a branch.
+// Addition and doubling of any points, infinity and equal and opposite ones included, with no
+// branch. The curve has odd order, so the formulas of Renes, Costello and Batina are complete on it
+// ("Complete addition formulas for prime order elliptic curves", section 3.2).
 //
-// Each formula is two rounds of independent products. `Solo` does them one after another, which is
-// the least work. `Team` gives each product to a thread of its own, which is the least time.
+// Each of them is two rounds of independent products. `Team` gives each product to a thread of its
+// own, which is the least time. `Solo` works alone, and does the least work.
 #pragma once
 
 #include <cstdint>
 
 #include "kernels/curve/g1.h"
+#include "kernels/curve/jacobian.h"
 #include "kernels/field/field.h"
 #include "kernels/host_device.h"
 
@@ -45,14 +46,13 @@ struct Solo {
             Fp::SumOfProducts(t.yz, t.plus, t.xx3, t.xy)};
   }
 
-  // With e = 12 z^2, twice the point is (2xy(y^2 - 3e), (y^2 + 3e)^2 - 12 e^2, 8 y^3 z).
-  // Three multiplications and five squarings.
-  FK20_HD static G1 Double(const G1& p) {
-    const Fp yy = p.y.Square(), zz = p.z.Square();
-    const Fp yz2 = (p.y + p.z).Square() - yy - zz;
-    const Fp e = zz.Times<12>(), e2 = e + e, e3 = e2 + e;
-    return {(p.x * p.y).Times<2>() * (yy - e3), (yy + e3).Square() - e2.Square().Times<3>(),
-            yy.Times<4>() * yz2};
+  // The change of coordinates costs as much as one doubling, and each doubling is a quarter
+  // cheaper.
+  FK20_HD static G1 Double(const G1& p, uint32_t times) {
+    Jacobian point = Jacobian::From(p);
+    FK20_NO_UNROLL
+    for (; times > 0; --times) point.Double();
+    return point.ToG1();
   }
 };
 
@@ -70,16 +70,21 @@ struct Team {
     return {b[0] - b[1], b[2] + b[3], b[4] + b[5]};
   }
 
-  // Solo's formula. Here a product is cheaper than a sum, so small factors ride on the operands.
-  FK20_HD static G1 Double(const G1& p) {
-    const Fp y2 = p.y + p.y;
-    Fp a[] = {p.x, p.z, y2, p.y, p.z};
-    MultiplyEach(a, {y2, y2, y2, p.y, p.z.Times<12>()});
-    const Fp &xy2 = a[0], &yz2 = a[1], &yy4 = a[2], &yy = a[3], &e = a[4];
-    const Fp e3 = e.Times<3>(), sum = yy + e3;
-    Fp b[] = {xy2, sum, e3, yy4};
-    MultiplyEach(b, {yy - e3, sum, e3 + e, yz2});
-    return {b[0], b[1] - b[2], b[3]};
+  // With e = 12 z^2, twice the point is (2xy(y^2 - 3e), (y^2 + 3e)^2 - 12 e^2, 8 y^3 z). Here one
+  // more product is cheaper than a sum, so small factors ride on the operands.
+  FK20_HD static G1 Double(G1 p, uint32_t times) {
+    FK20_NO_UNROLL
+    for (; times > 0; --times) {
+      const Fp y2 = p.y + p.y;
+      Fp a[] = {p.x, p.z, y2, p.y, p.z};
+      MultiplyEach(a, {y2, y2, y2, p.y, p.z.Times<12>()});
+      const Fp &xy2 = a[0], &yz2 = a[1], &yy4 = a[2], &yy = a[3], &e = a[4];
+      const Fp e3 = e.Times<3>(), sum = yy + e3;
+      Fp b[] = {xy2, sum, e3, yy4};
+      MultiplyEach(b, {yy - e3, sum, e3 + e, yz2});
+      p = {b[0], b[1] - b[2], b[3]};
+    }
+    return p;
   }
 
  private:

@@ -71,8 +71,7 @@ FK20_HD G1 Multiply(const G1& p, const SplitScalar& scalar, uint32_t bits = kHal
       sum = Law::Add(sum, (digit < 0 ? -unit : unit) * multiples[digit < 0 ? -digit : digit]);
     }
     if (window == 0) return sum;
-    FK20_NO_UNROLL
-    for (uint32_t i = 0; i < kWidth; ++i) sum = Law::Double(sum);
+    sum = Law::Double(sum, kWidth);
   }
 }
 

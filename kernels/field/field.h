@@ -22,8 +22,8 @@
 
 namespace fk20 {
 
-// A residue in Montgomery form, always fully reduced. blst has the same representation, and does
-// the arithmetic on the host. Default construction leaves it uninitialised, like an int.
+// A residue in Montgomery form. blst has the same representation, and does the arithmetic on the
+// host. Default construction leaves it uninitialised, like an int.
 template <typename Prime>
 class Field {
  public:
@@ -50,21 +50,24 @@ class Field {
   FK20_HD static Field Reduce(const Number& x) {
     constexpr Number kRSquared = Portable::kRSquared;
 #ifndef __CUDA_ARCH__
-    if (!IsCanonical(x)) return Field(Portable::Multiply(kRSquared, x));
+    if (!IsCanonical(x)) return Field(Portable::Multiply(kRSquared, x)).Tight();
 #endif
     return Field(kRSquared) * Field(x);
   }
   FK20_HD static Field FromInteger(uint32_t x) { return Reduce(Number{x}); }
 
-  FK20_HD Number ToCanonical() const { return (*this * Field(Number{1})).value_; }
+  FK20_HD Number ToCanonical() const { return (*this * Field(Number{1})).Tight().value_; }
   FK20_HD Bytes ToBytes() const { return Bytes(ToCanonical()); }
 
   // The representation, for moving an element between threads.
   FK20_HD Number& montgomery() { return value_; }
   FK20_HD const Number& montgomery() const { return value_; }
 
-  FK20_HD bool IsZero() const { return value_ == Number{}; }
-  FK20_HD friend bool operator==(const Field& a, const Field& b) { return a.value_ == b.value_; }
+  // A GPU leaves an Fp loose (see montgomery.h), and the host must tighten one before it uses it.
+  FK20_HD Field Tight() const { return Field(Portable::Tighten(value_)); }
+
+  FK20_HD bool IsZero() const { return Portable::IsZero(value_); }
+  FK20_HD friend bool operator==(const Field& a, const Field& b) { return (a - b).IsZero(); }
 
   FK20_HD friend Field Select(bool condition, const Field& a, const Field& b) {
     return Field(Select(condition, a.value_, b.value_));
@@ -77,7 +80,7 @@ class Field {
   }
   FK20_HD Field operator*(const Field& b) const { return Field(Product(value_, b.value_)); }
   FK20_HD Field Square() const { return Field(Squared(value_)); }
-  FK20_HD Field Inverse() const { return Field(DivisionSteps<Prime>::Invert(value_)); }
+  FK20_HD Field Inverse() const { return Field(DivisionSteps<Prime>::Invert(Tight().value_)); }
   FK20_HD static Field SumOfProducts(const Field& a, const Field& b, const Field& c,
                                      const Field& d) {
     return Field(Products(a.value_, b.value_, c.value_, d.value_));
@@ -96,6 +99,7 @@ class Field {
   }
 #endif
 
+  FK20_HD Field Half() const { return Field(Portable::Halve(value_)); }
   FK20_HD Field operator-() const { return Zero() - *this; }
   FK20_HD Field& operator+=(const Field& b) { return *this = *this + b; }
   FK20_HD Field& operator-=(const Field& b) { return *this = *this - b; }

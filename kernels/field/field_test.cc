@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <fstream>
 #include <map>
 #include <sstream>
@@ -39,19 +40,31 @@ template <typename Prime>
 void ExpectPortableTwinMatches() {
   using F = Field<Prime>;
   using M = Montgomery<Prime>;
+  using Number = typename F::Number;
+  const auto forms = [](const F& x) {
+    const Number loose = x.montgomery() + F::Modulus();
+    return std::array{x.montgomery(), std::is_same_v<F, Fp> ? loose : x.montgomery()};
+  };
+  const auto stands_for = [&](const Number& form, const F& x) {
+    return form == forms(x)[0] || form == forms(x)[1];
+  };
   for (const auto& first : Samples<F>()) {
     const F x = F::Reduce(first);
-    const auto& a = x.montgomery();
-    ASSERT_EQ(M::Square(a), x.Square().montgomery());
-    ASSERT_EQ(DivisionSteps<Prime>::Invert(a), x.Inverse().montgomery());
-    for (const auto& second : Samples<F>()) {
-      const F y = F::Reduce(second);
-      const auto& b = y.montgomery();
-      ASSERT_EQ(M::Add(a, b), (x + y).montgomery());
-      ASSERT_EQ(M::Subtract(a, b), (x - y).montgomery());
-      ASSERT_EQ(M::Multiply(a, b), (x * y).montgomery());
-      ASSERT_EQ(M::SumOfProducts(a, b, b, b), (x * y + y * y).montgomery());
+    for (const auto& a : forms(x)) {
+      ASSERT_TRUE(stands_for(M::Square(a), x.Square()));
+      ASSERT_TRUE(stands_for(M::Add(M::Halve(a), M::Halve(a)), x));
+      ASSERT_EQ(M::IsZero(a), x.ToCanonical() == Number{});
+      for (const auto& second : Samples<F>()) {
+        const F y = F::Reduce(second);
+        for (const auto& b : forms(y)) {
+          ASSERT_TRUE(stands_for(M::Add(a, b), x + y));
+          ASSERT_TRUE(stands_for(M::Subtract(a, b), x - y));
+          ASSERT_TRUE(stands_for(M::Multiply(a, b), x * y));
+          ASSERT_TRUE(stands_for(M::SumOfProducts(a, b, b, b), x * y + y * y));
+        }
+      }
     }
+    ASSERT_EQ(DivisionSteps<Prime>::Invert(x.montgomery()), x.Inverse().montgomery());
   }
 }
 

@@ -1,5 +1,6 @@
 // Modular arithmetic as the device does it. With m the modulus, N its limbs and R = 2^(32N), a
-// residue x is held as xR mod m, fully reduced.
+// residue x is held as xR mod m. Where R leaves room, as it does for Fp, that is "loose": any
+// representative below 2m will do, which spares every product its last subtraction.
 #pragma once
 
 #include <cstdint>
@@ -10,11 +11,17 @@
 
 namespace fk20 {
 
+template <int N>
+constexpr Limbs<N> Doubled(Limbs<N> x) {
+  for (int i = N - 1; i >= 0; --i) x[i] = x[i] << 1 | (i > 0 ? x[i - 1] >> 31 : 0);
+  return x;
+}
+
 // x * 2^bits mod m, for x < m < R/2. For deriving constants at compile time.
 template <int N>
 constexpr Limbs<N> ShiftLeftModulo(Limbs<N> x, int bits, const Limbs<N>& m) {
   for (; bits > 0; --bits) {
-    for (int i = N - 1; i >= 0; --i) x[i] = x[i] << 1 | (i > 0 ? x[i - 1] >> 31 : 0);
+    x = Doubled(x);
     Limbs<N> reduced{};
     uint64_t borrow = 0;
     for (int i = 0; i < N; ++i) {
@@ -51,14 +58,29 @@ class Montgomery {
     return kModulus;
   }
 
-  FK20_HD static Number Add(const Number& a, const Number& b) { return ReduceOnce(a + b); }
+  // The representative below m.
+  FK20_HD static Number Tighten(const Number& a) { return kLoose ? Below(Modulus(), a) : a; }
+
+  FK20_HD static bool IsZero(const Number& a) {
+    // The lowest limb nearly always decides.
+    return (a[0] == 0 || a[0] == Modulus()[0]) && (a == Number{} || a == Modulus());
+  }
+
+  FK20_HD static Number Add(const Number& a, const Number& b) { return Below(Bound(), a + b); }
 
   FK20_HD static Number Subtract(Number a, const Number& b) {
     const bool negative = a.SubtractBorrows(b);
-    return a + Select(negative, Modulus(), Number{});
+    return a + Select(negative, Bound(), Number{});
   }
 
-  // ab/R, for a < m and any b. 2N^2 + N word multiplications.
+  FK20_HD static Number Halve(Number a) {
+    a = a + Select((a[0] & 1) != 0, Modulus(), Number{});
+    FK20_UNROLL
+    for (int i = 0; i < N; ++i) a[i] = a[i] >> 1 | (i + 1 < N ? a[i + 1] << 31 : 0);
+    return a;
+  }
+
+  // ab/R. If a < m, then b may be any number. 2N^2 + N word multiplications.
   FK20_HD static Number Multiply(const Number& a, const Number& b) {
     Accumulator sum;
     FK20_UNROLL
@@ -66,13 +88,13 @@ class Montgomery {
       sum.AddRow(i, a, b[i]);
       sum.ClearLimb(i);
     }
-    return ReduceOnce(sum.UpperHalf());
+    return Finish(sum);
   }
 
   // (ab + cd)/R with one reduction: the price of one and a half products.
   FK20_HD static Number SumOfProducts(const Number& a, const Number& b, const Number& c,
                                       const Number& d) {
-    if constexpr (!kThreeModuliFit) return Add(Multiply(a, b), Multiply(c, d));
+    if constexpr (!kLoose) return Add(Multiply(a, b), Multiply(c, d));
     Accumulator sum;
     FK20_UNROLL
     for (int i = 0; i < N; ++i) {
@@ -80,12 +102,12 @@ class Montgomery {
       sum.AddRow(i, c, d[i]);
       sum.ClearLimb(i);
     }
-    return ReduceOnce(sum.UpperHalf());
+    return Finish(sum);
   }
 
   // a^2/R. Row i is a_i times (a_i + twice the limbs above it), so a cross product is taken once.
   FK20_HD static Number Square(const Number& a) {
-    if constexpr (!kThreeModuliFit) return Multiply(a, a);
+    if constexpr (!kLoose) return Multiply(a, a);
     Number row = a + a;
     Accumulator sum;
     FK20_UNROLL
@@ -95,12 +117,19 @@ class Montgomery {
       sum.AddRow(i, row, a[i], /*first=*/i);
       sum.ClearLimb(i);
     }
-    return ReduceOnce(sum.UpperHalf());
+    return Finish(sum);
   }
 
  private:
-  // The accumulator needs the rows of one step, and m, to sum to less than R.
-  static constexpr bool kThreeModuliFit = Prime::kModulus.limb[N - 1] < 0xffffffff / 3;
+  // With 8m < R, a loose (ab + cd)/R + m stays below 2m, and one step's rows and m sum to less than
+  // R.
+  static constexpr bool kLoose = Prime::kModulus.limb[N - 1] < 0xffffffff / 8;
+
+  // Every representative is below this.
+  FK20_HD static Number Bound() {
+    constexpr Number kBound = kLoose ? Doubled(Prime::kModulus) : Prime::kModulus;
+    return kBound;
+  }
 
   // A running sum of 2N limbs, held as two numbers. A wide multiply-add writes an aligned pair of
   // registers, so products that start at even limbs go to one number and the rest to the other, and
@@ -148,10 +177,14 @@ class Montgomery {
     uint32_t part_[2][2 * N] = {};
   };
 
-  // For a < 2m.
-  FK20_HD static Number ReduceOnce(const Number& a) {
+  FK20_HD static Number Finish(const Accumulator& sum) {
+    return kLoose ? sum.UpperHalf() : Below(Modulus(), sum.UpperHalf());
+  }
+
+  // For a < 2 bound.
+  FK20_HD static Number Below(const Number& bound, const Number& a) {
     Number reduced = a;
-    const bool negative = reduced.SubtractBorrows(Modulus());
+    const bool negative = reduced.SubtractBorrows(bound);
     return Select(negative, a, reduced);
   }
 };

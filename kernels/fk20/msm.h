@@ -108,9 +108,7 @@ struct JoinWindows {
     G1 result = sums[i * windows + windows - 1];
     FK20_NO_UNROLL
     for (uint32_t window = windows - 1; window-- > 0;) {
-      FK20_NO_UNROLL
-      for (uint32_t bit = 0; bit < width; ++bit) result = Law::Double(result);
-      result = Law::Add(result, sums[i * windows + window]);
+      result = Law::Add(Law::Double(result, width), sums[i * windows + window]);
     }
     results[i] = result;
   }

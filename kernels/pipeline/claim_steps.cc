@@ -30,8 +30,7 @@ ClaimBuffers::ClaimBuffers(Workspace& workspace, uint32_t l, size_t count, size_
       term_totals(workspace.TakeMirror<G1>(runs * WeighPoints::kTerms)),
       remainder_totals(workspace.TakeMirror<Fr>(runs * l)) {}
 
-void SumClaims(Stream& stream, const RootTables& roots, uint32_t l, const ClaimBuffers& buffers,
-               const ClaimCounts& counts) {
+void SumPoints(Stream& stream, const ClaimBuffers& buffers, const ClaimCounts& counts) {
   const uint32_t count = counts.claims, points = count + counts.commitments;
   const Claim* claims = buffers.claims.Upload(stream, count);
   const Weight* weights = buffers.weights.Upload(stream, count);
@@ -41,7 +40,11 @@ void SumClaims(Stream& stream, const RootTables& roots, uint32_t l, const ClaimB
   stream.Launch(WeighPoints{count, claims, weights, buffers.points, buffers.terms});
   SumEachRun(stream, counts, claims, WeighPoints::kTerms, buffers.terms, buffers.term_totals);
   buffers.point_faults.Download(stream, points);
+}
 
+void SumRemainders(Stream& stream, const RootTables& roots, uint32_t l, const ClaimBuffers& buffers,
+                   const ClaimCounts& counts) {
+  const uint32_t count = counts.claims;
   stream.Launch(InterpolateCells{.roots = roots,
                                  .geometry = Geometry::ForCellSize(l),
                                  .inverse_of_l = Fr::FromInteger(l).Inverse(),
@@ -50,8 +53,9 @@ void SumClaims(Stream& stream, const RootTables& roots, uint32_t l, const ClaimB
                                  .cell_indices = buffers.cell_indices.Upload(stream, count),
                                  .remainders = buffers.remainders,
                                  .out_of_range = buffers.out_of_range.device});
-  stream.Launch(WeighRemainders{count, l, weights, buffers.remainders});
-  SumEachRun(stream, counts, claims, l, buffers.remainders, buffers.remainder_totals);
+  stream.Launch(WeighRemainders{count, l, buffers.weights.device, buffers.remainders});
+  SumEachRun(stream, counts, buffers.claims.device, l, buffers.remainders,
+             buffers.remainder_totals);
   buffers.out_of_range.Download(stream, count);
 }
 

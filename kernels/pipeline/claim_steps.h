@@ -34,8 +34,10 @@ struct ClaimCounts {
   uint32_t claims = 0, commitments = 0, runs = 0, longest_run = 0;
 };
 
-// Queues all the work, from the buffers' inputs to their outputs.
-void SumClaims(Stream& stream, const RootTables& roots, uint32_t l, const ClaimBuffers& buffers,
-               const ClaimCounts& counts);
+// These queue the work, from the buffers' inputs to their outputs. Only the second reads `values`,
+// which can be filled while the first runs.
+void SumPoints(Stream& stream, const ClaimBuffers& buffers, const ClaimCounts& counts);
+void SumRemainders(Stream& stream, const RootTables& roots, uint32_t l, const ClaimBuffers& buffers,
+                   const ClaimCounts& counts);
 
 }  // namespace fk20

@@ -29,19 +29,20 @@ struct ClaimSums {
 // Any thread may use it.
 class Equation {
  public:
-  explicit Equation(std::shared_ptr<const Setup> setup);
+  Equation(std::shared_ptr<const Setup> setup, ThreadPool& pool);
 
-  // One pairing check, and an MSM of l terms: 2 ms.
+  // One pairing check, and an MSM of l terms.
   bool Holds(const ClaimSums& sums) const;
 
   // Whether it holds for each. One check decides if it holds for all. Otherwise it tries groups of
   // √n, and then the members of the groups that fail.
-  std::vector<uint8_t> HoldsForEach(std::span<const ClaimSums* const> sums, ThreadPool& pool) const;
+  std::vector<uint8_t> HoldsForEach(std::span<const ClaimSums* const> sums) const;
 
  private:
   bool HoldsForAll(std::span<const ClaimSums* const> sums) const;
 
   std::shared_ptr<const Setup> setup_;
+  ThreadPool& pool_;
   std::vector<blst_p1_affine> multiples_;  // Of the first powers of τ, in blst's layout.
 };
 

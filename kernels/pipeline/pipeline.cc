@@ -34,7 +34,7 @@ absl::Status CheckCellSizes(std::span<const uint32_t> sizes) {
 class Pipeline final : public Engine {
  public:
   Pipeline(Hardware hardware, std::shared_ptr<const Setup> setup)
-      : hardware_(std::move(hardware)), equation_(std::move(setup)) {}
+      : hardware_(std::move(hardware)), equation_(std::move(setup), *hardware_.pool) {}
 
   absl::Status Start(const Setup& setup, const EngineOptions& options) {
     FK20_RETURN_IF_ERROR(CheckCellSizes(options.cell_sizes));

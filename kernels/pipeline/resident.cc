@@ -73,9 +73,8 @@ absl::StatusOr<Resident> Resident::Create(Device& device, Stream& stream, const 
   const uint32_t k = resident.geometry.k;
   FK20_ASSIGN_OR_RETURN(resident.table.entries, device.Allocate<Affine>(Table::Entries(width)));
 
-  const Fr one_half = Fr::FromInteger(2).Inverse();
   std::vector<Fr> factors;
-  for (const Fr& inverse : InverseRoots().first(2 * k)) factors.push_back(inverse * one_half);
+  for (const Fr& inverse : InverseRoots().first(2 * k)) factors.push_back(inverse.Half());
   FK20_ASSIGN_OR_RETURN(resident.proof_factors, device.Copy<Fr>(stream, factors));
   factors.assign(k, Fr::FromInteger(k).Inverse());
   FK20_ASSIGN_OR_RETURN(resident.commitment_factors, device.Copy<Fr>(stream, factors));
@@ -95,7 +94,7 @@ const ResidentPlan& Resident::PlanFor(uint32_t blobs) const {
 }
 
 uint32_t Resident::BatchSize() const {
-  constexpr double kProductsPerEntry = 9.3, kProductsPerDoubling = 7.1;
+  constexpr double kProductsPerEntry = 9.3, kProductsPerDoubling = 6.9;
   const double products = 2 * kBases * WindowCount(table.width) * kProductsPerEntry +
                           2 * geometry.k * kHalfBits * kProductsPerDoubling +
                           plans.back().Products();

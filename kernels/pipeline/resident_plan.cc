@@ -5,7 +5,7 @@
 namespace fk20 {
 namespace {
 
-constexpr double kProductsPerAddition = 11.5, kAdditionsPerScaling = 125;
+constexpr double kProductsPerAddition = 11.5, kAdditionsPerScaling = 110;
 constexpr double kAdditionsPerLaunch = 0.4;
 
 }  // namespace

@@ -10,7 +10,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "kernels/pipeline/claim_steps.h"
 #include "kernels/pipeline/inputs.h"
 #include "kernels/status_macros.h"
 
@@ -31,9 +30,13 @@ struct Verifier::Run {
   ClaimSums sums;
   absl::Status fault;
 
-  std::string Name(std::string_view part, size_t position) const {
-    return item->point ? absl::StrCat("the ", part) : absl::StrCat(part, " ", first + position);
+  // Its share of one of the item's packed lists, to its place in the batch's.
+  void Copy(const absl::Cord& list, size_t bytes_each, void* batch) const {
+    CopyCord(list.Subcord(first * bytes_each, count * bytes_each),
+             static_cast<char*>(batch) + start * bytes_each);
   }
+  // Takes its sums, and its first fault, from the outputs of a batch in which it is run n.
+  void Collect(const ClaimBuffers& buffers, size_t n);
 };
 
 namespace {
@@ -130,7 +133,7 @@ Engine::Verdicts Verifier::Verify(std::span<Item> items, uint32_t l, Urgency urg
   std::erase_if(heads, [](const Run* head) { return !head->item->fault.ok(); });
   std::vector<const ClaimSums*> sums;
   for (const Run* head : heads) sums.push_back(&head->sums);
-  const std::vector<uint8_t> holds = equation_.HoldsForEach(sums, pool_);
+  const std::vector<uint8_t> holds = equation_.HoldsForEach(sums);
 
   std::vector<Verdict> verdicts;
   for (const Item& item : items) {
@@ -155,71 +158,70 @@ absl::Status Verifier::SumRuns(Lane& lane, uint32_t l, std::span<Run> runs) cons
     return absl::UnavailableError("the system's random number generator failed");
   }
 
-  std::vector<CompressedPoint> commitments(counts.claims);
-  const size_t grain = std::max<size_t>(1, runs.size() * kLongestRun / counts.claims);
-  pool_.ForEach(
-      runs.size(),
-      [&](size_t n) {
-        const Run& run = runs[n];
-        const CellBatch& claims = *run.item->claims;
-        const auto copy = [&](const absl::Cord& cord, size_t bytes_each, void* target) {
-          CopyCord(cord.Subcord(run.first * bytes_each, run.count * bytes_each), target);
-        };
-        copy(claims.cells, BytesPerCell(l), buffers.values.host + size_t{run.start} * l);
-        copy(claims.proofs, kBytesPerPoint, buffers.compressed.host + run.start);
-        copy(claims.commitments, kBytesPerPoint, &commitments[run.start]);
-        for (uint32_t i = 0; i < run.count; ++i) {
-          const uint32_t cell = claims.cell_indices[run.first + i];
-          buffers.cell_indices.host[run.start + i] = cell;
-          buffers.claims.host[run.start + i] = {.shift = run.item->point.value_or(Roots()[cell]),
-                                                .run = static_cast<uint32_t>(n),
-                                                .position = i,
-                                                .after = run.count - 1 - i};
-        }
-      },
-      grain);
-
-  // A block's columns repeat its commitments, and each is decoded once.
-  absl::flat_hash_map<std::string_view, uint32_t> places;
-  for (uint32_t i = 0; i < counts.claims; ++i) {
-    const std::string_view bytes(reinterpret_cast<const char*>(&commitments[i]), kBytesPerPoint);
-    const auto [place, is_new] = places.try_emplace(bytes, counts.claims + places.size());
-    if (is_new) buffers.compressed.host[place->second] = commitments[i];
-    buffers.claims.host[i].commitment = place->second;
-  }
-  counts.commitments = places.size();
-
-  SumClaims(lane.stream, roots_, l, buffers, counts);
+  counts.commitments = StagePoints(runs, buffers, counts.claims);
+  SumPoints(lane.stream, buffers, counts);
+  const auto stage_values = [&](size_t n) {
+    runs[n].Copy(runs[n].item->claims->cells, BytesPerCell(l), buffers.values.host);
+  };
+  constexpr size_t kCopyGrain = 4 * kElementsPerBlob;
+  pool_.ForEach(runs.size(), stage_values, runs.size() * kCopyGrain / (counts.claims * l) + 1);
+  SumRemainders(lane.stream, roots_, l, buffers, counts);
   FK20_RETURN_IF_ERROR(lane.stream.Wait());
-
-  pool_.ForEach(
-      runs.size(),
-      [&](size_t n) {
-        Run& run = runs[n];
-        const G1* terms = buffers.term_totals.host + n * WeighPoints::kTerms;
-        run.sums.left = terms[WeighPoints::kProof];
-        run.sums.right = terms[WeighPoints::kShiftedProof] + terms[WeighPoints::kCommitment];
-        std::copy_n(buffers.remainder_totals.host + n * l, l, run.sums.remainder.begin());
-
-        const auto check_point = [&](std::string_view part, uint32_t position, uint32_t place) {
-          const PointFault fault = buffers.point_faults.host[place];
-          if (fault == PointFault::kNone) return;
-          run.fault.Update(absl::InvalidArgumentError(
-              absl::StrCat(run.Name(part, position), " ", Describe(fault))));
-        };
-        for (uint32_t i = 0; i < run.count; ++i) {
-          check_point("commitment", i, buffers.claims.host[run.start + i].commitment);
-          check_point("proof", i, run.start + i);
-        }
-        if (const std::optional<size_t> bad = FindOutOfRange(
-                {buffers.out_of_range.host + run.start, run.count},
-                {buffers.values.host + size_t{run.start} * l, size_t{run.count} * l})) {
-          run.fault.Update(absl::InvalidArgumentError(absl::StrFormat(
-              "element %d of %s is not below the modulus", *bad % l, run.Name("cell", *bad / l))));
-        }
-      },
-      /*grain=*/kLongestRun);
+  pool_.ForEach(runs.size(), [&](size_t n) { runs[n].Collect(buffers, n); }, /*grain=*/256);
   return absl::OkStatus();
+}
+
+uint32_t Verifier::StagePoints(std::span<const Run> runs, const ClaimBuffers& buffers,
+                               uint32_t claims) {
+  std::vector<CompressedPoint> commitments(claims);
+  absl::flat_hash_map<std::string_view, uint32_t> places;
+  for (uint32_t n = 0; n < runs.size(); ++n) {
+    const Run& run = runs[n];
+    run.Copy(run.item->claims->proofs, kBytesPerPoint, buffers.compressed.host);
+    run.Copy(run.item->claims->commitments, kBytesPerPoint, commitments.data());
+    for (uint32_t i = 0; i < run.count; ++i) {
+      // A block's columns repeat its commitments, and each is decoded once.
+      const CompressedPoint& commitment = commitments[run.start + i];
+      const std::string_view bytes(reinterpret_cast<const char*>(&commitment), kBytesPerPoint);
+      const auto [place, is_new] = places.try_emplace(bytes, claims + places.size());
+      if (is_new) buffers.compressed.host[place->second] = commitment;
+      const uint32_t cell = run.item->claims->cell_indices[run.first + i];
+      buffers.cell_indices.host[run.start + i] = cell;
+      buffers.claims.host[run.start + i] = {.shift = run.item->point.value_or(Roots()[cell]),
+                                            .commitment = place->second,
+                                            .run = n,
+                                            .position = i,
+                                            .after = run.count - 1 - i};
+    }
+  }
+  return places.size();
+}
+
+void Verifier::Run::Collect(const ClaimBuffers& buffers, size_t n) {
+  const size_t l = sums.remainder.size();
+  const G1* terms = buffers.term_totals.host + n * WeighPoints::kTerms;
+  sums.left = terms[WeighPoints::kProof].Tight();
+  sums.right = terms[WeighPoints::kShiftedProof].Tight() + terms[WeighPoints::kCommitment].Tight();
+  std::copy_n(buffers.remainder_totals.host + n * l, l, sums.remainder.begin());
+
+  const auto name = [&](std::string_view part, size_t position) {
+    return item->point ? absl::StrCat("the ", part) : absl::StrCat(part, " ", first + position);
+  };
+  const auto check_point = [&](std::string_view part, uint32_t position, uint32_t place) {
+    const PointFault found = buffers.point_faults.host[place];
+    if (found == PointFault::kNone) return;
+    fault = absl::InvalidArgumentError(absl::StrCat(name(part, position), " ", Describe(found)));
+  };
+  for (uint32_t i = 0; i < count && fault.ok(); ++i) {
+    check_point("proof", i, start + i);
+    check_point("commitment", i, buffers.claims.host[start + i].commitment);
+  }
+  const std::optional<size_t> bad = FindOutOfRange({buffers.out_of_range.host + start, count},
+                                                   {buffers.values.host + start * l, count * l});
+  if (bad) {
+    fault.Update(absl::InvalidArgumentError(absl::StrFormat(
+        "element %d of %s is not below the modulus", *bad % l, name("cell", *bad / l))));
+  }
 }
 
 }  // namespace fk20

@@ -9,6 +9,7 @@
 #include "kernels/device/thread_pool.h"
 #include "kernels/engine.h"
 #include "kernels/ntt/roots.h"
+#include "kernels/pipeline/claim_steps.h"
 #include "kernels/pipeline/equation.h"
 #include "kernels/pipeline/lanes.h"
 
@@ -39,6 +40,10 @@ class Verifier {
 
   Engine::Verdicts Verify(std::span<Item> items, uint32_t l, Urgency urgency) const;
   absl::Status SumRuns(Lane& lane, uint32_t l, std::span<Run> runs) const;
+  // Fills all the inputs but the weights and the values. Returns the number of different
+  // commitments.
+  static uint32_t StagePoints(std::span<const Run> runs, const ClaimBuffers& buffers,
+                              uint32_t claims);
 
   RootTables roots_;
   size_t batch_size_;

@@ -12,7 +12,7 @@
 namespace fk20 {
 
 // A linear map, written out as additions and multiplications by constants ("scalings"). On points a
-// scaling costs as much as 130 additions, and a unit almost nothing. So values carry their units
+// scaling costs as much as 110 additions, and a unit almost nothing. So values carry their units
 // along, unapplied, until an addition or a scaling absorbs them; and no sum is computed twice.
 class Circuit {
  public:

@@ -33,13 +33,12 @@ void Convolution::SplitNode(uint32_t node, std::span<const Fr> taps, const Circu
   for (size_t i = 0; i < half; ++i) {
     twiddled.push_back(evaluation_.Scale(Roots()[2 * node], v[half + i]));
   }
-  const Fr one_half = Fr::FromInteger(2).Inverse();
   for (const uint32_t child : {2 * node, 2 * node + 1}) {
     const Unit sign = child % 2 == 0 ? Unit::One() : Unit::MinusOne();
     std::vector<Fr> child_taps;
     Circuit::Values remainder;
     for (size_t i = 0; i < half; ++i) {
-      child_taps.push_back((taps[i] + taps[half + i] * InverseRoots()[child]) * one_half);
+      child_taps.push_back((taps[i] + taps[half + i] * InverseRoots()[child]).Half());
       remainder.push_back(evaluation_.Add(v[i], sign * twiddled[i]));
     }
     SplitNode(child, child_taps, remainder);

@@ -17,7 +17,9 @@ struct Logarithm {
 
   static Logarithm Infinity() { return {Fr::Zero()}; }
   static Logarithm Add(const Logarithm& a, const Logarithm& b) { return {a.value + b.value}; }
-  static Logarithm Double(const Logarithm& a) { return Add(a, a); }
+  static Logarithm Double(const Logarithm& a, int times) {
+    return times == 0 ? a : Double(Add(a, a), times - 1);
+  }
   friend Logarithm operator*(Unit unit, const Logarithm& a) { return {unit.ToScalar() * a.value}; }
 };
 

@@ -58,13 +58,13 @@ absl::Status CheckConsistency(const Setup& setup, std::span<const blst_p1_affine
   Fr power = Fr::One();
   for (size_t i = 0; i < kElementsPerBlob; ++i, power *= rho) weights.push_back(ToBlst(power));
 
-  if (!PairingsAgree(Combine(g1.subspan(1), weights), g2[0],
-                     Combine(g1.first(g1.size() - 1), weights), g2[1])) {
+  if (!PairingsAgree(MillerLoop(Combine(g1.subspan(1), weights), g2[0]),
+                     MillerLoop(Combine(g1.first(g1.size() - 1), weights), g2[1]))) {
     return absl::InvalidArgumentError(
         "the points of g1_monomial are not successive powers of the secret in g2_monomial");
   }
-  if (!PairingsAgree(FromBlst(g1[0]), Combine(g2.subspan(1), weights), FromBlst(g1[1]),
-                     Combine(g2.first(g2.size() - 1), weights))) {
+  if (!PairingsAgree(MillerLoop(FromBlst(g1[0]), Combine(g2.subspan(1), weights)),
+                     MillerLoop(FromBlst(g1[1]), Combine(g2.first(g2.size() - 1), weights)))) {
     return absl::InvalidArgumentError(
         "the points of g2_monomial are not successive powers of one secret");
   }

@@ -55,7 +55,7 @@ struct CurveProbe {
 
   FK20_HD void Run() {
     sum = Law::Add(G1::FromAffine(p), G1::FromAffine(q));
-    twice = Law::Double(sum);
+    twice = Law::Double(sum, 1);
     product = Multiply<Law>(G1::FromAffine(p), SplitScalar::From(scalar));
     Accumulator accumulator;
     FK20_NO_UNROLL
@@ -66,6 +66,8 @@ struct CurveProbe {
     accumulated = accumulator.Sum();
     compressed = Compress(sum.ToAffine());
     fault = Decode<Law>(bytes, decoded);
+    for (G1* result : {&sum, &twice, &product, &accumulated}) *result = result->Tight();
+    decoded = {decoded.x.Tight(), decoded.y.Tight()};
   }
 };
 

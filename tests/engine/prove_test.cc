@@ -119,6 +119,14 @@ TEST_P(EngineTest, EveryBatchSizeGivesTheSameBytes) {
   }
 }
 
+TEST_P(EngineTest, AFullBatchIsExact) {
+  if (!OnGpu()) GTEST_SKIP() << "EveryBatchSizeGivesTheSameBytes covers this";
+  const Known known = Known::Seeded(6);
+  const auto results = Prove(std::vector(engine().Limits(64).blobs, known.Item(kEverything)));
+  ExpectEverything(results.front(), known, 64);
+  ExpectEverything(results.back(), known, 64);
+}
+
 TEST_P(EngineTest, EveryTableSizeGivesTheSameBytes) {
   if (GetParam() != "cuda") GTEST_SKIP() << "needs a large GPU";
   const Known known = Known::Seeded(6);

@@ -101,7 +101,7 @@ class StageTest : public PlaceTest {
           trace.remainders.push_back(remainders[(blob * cells + j) * l + i]);
           trace.transforms.push_back(Join(scalars[(j * blobs + blob) * l + i]));
         }
-        trace.sums.push_back(sums[j * blobs + blob].ToAffine());
+        trace.sums.push_back(sums[j * blobs + blob].Tight().ToAffine());
       }
       for (size_t j = 0; j <= cells; ++j)
         trace.proofs += buffers.proofs.host[blob * (cells + 1) + j].bytes();
