@@ -82,7 +82,7 @@ class Bench {
         {"blob_proofs",
          [&] { return Sustained(workload, {.commitment = true, .blob_proof = true}); }},
         {"recover", [&] { return Recover(workload); }},
-        {"verify", [&] { return Verify(workload); }},
+        {"verify", [&] { return Verify(*engine_, workload); }},
         {"stages", [&] { return Stages(workload); }}};
     for (const std::string& job : absl::GetFlag(FLAGS_jobs)) {
       ABSL_CHECK(jobs.contains(job)) << "no such job: " << job;
@@ -142,9 +142,9 @@ class Bench {
         [&](const auto& results) { workload.Check(0, kOutputs, results); });
   }
 
-  double Verify(const Workload& workload) const {
+  double Verify(Engine& engine, const Workload& workload) const {
     const std::vector<CellBatch> columns = workload.Columns(kBlock);
-    return MedianMs([&] { return engine_->VerifyCells(columns, cell_size_, Urgency::kNormal); },
+    return MedianMs([&] { return engine.VerifyCells(columns, cell_size_, Urgency::kNormal); },
                     CheckAllValid);
   }
 
@@ -179,8 +179,10 @@ class Bench {
         times[name] = 1e3 * total / static_cast<double>(calls);
       return times;
     };
-    return ForEachSize(
+    Json result = ForEachSize(
         [&](size_t blobs) { return profile([&] { Latency(*engine, workload, blobs); }); });
+    result["verify"] = profile([&] { Verify(*engine, workload); });
+    return result;
   }
 
   const bool cpu_ = absl::GetFlag(FLAGS_cpu);
