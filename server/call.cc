@@ -22,7 +22,7 @@ size_t CallContext::MemoryFor(const Request& request, size_t message_bytes) {
 }
 
 absl::Status CallContext::Submit(Scheduler& scheduler, std::shared_ptr<RequestJob> job) const {
-  const absl::Status status = scheduler.Submit(std::move(job));
+  absl::Status status = scheduler.Submit(std::move(job));
   if (!absl::IsResourceExhausted(status)) return status;
   return absl::ResourceExhaustedError(
       absl::StrCat(status.message(), " (--max_queued_blobs=", limits.max_queued_blobs, ")"));

@@ -191,22 +191,28 @@ absl::StatusOr<Device::Delivery> EngineDevice::RunStep(S step, const Batch& batc
   }
 
   // The items go along so that their memory is freed after the lane is.
-  return [=, this, items = std::move(items),
+  return [this, step, sample, items = std::move(items),
           results = *std::move(results)](const Batch& delivered) mutable {
-    if constexpr (Checkable<S>) {
-      if (sample.has_value()) {  // Nobody waits for a sample's check.
-        const std::array result = {results[*sample]};
-        Deliver(std::move(results), delivered);
-        const absl::Time check_start = SteadyNow();
-        const absl::Status status =
-            Check(step, std::span(items).subspan(*sample, 1), result, Urgency::kNormal);
-        sampler_.Done(check_start, SteadyNow());
-        return status;
-      }
-    }
-    Deliver(std::move(results), delivered);
-    return absl::OkStatus();
+    return DeliverThenCheck(step, items, std::move(results), sample, delivered);
   };
+}
+
+template <typename S, typename Items, typename Results>
+absl::Status EngineDevice::DeliverThenCheck(const S& step, const Items& items, Results results,
+                                            std::optional<size_t> sample, const Batch& batch) {
+  if constexpr (Checkable<S>) {
+    if (sample.has_value()) {
+      const std::array result = {results[*sample]};
+      Deliver(std::move(results), batch);
+      const absl::Time start = SteadyNow();
+      absl::Status status =
+          Check(step, std::span(items).subspan(*sample, 1), result, Urgency::kNormal);
+      sampler_.Done(start, SteadyNow());
+      return status;
+    }
+  }
+  Deliver(std::move(results), batch);
+  return absl::OkStatus();
 }
 
 template <typename S, typename Items, typename Results>

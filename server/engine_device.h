@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
+#include <optional>
 
 #include "kernels/engine.h"
 #include "server/config.h"
@@ -25,6 +25,11 @@ class EngineDevice final : public Device {
  private:
   template <typename Step>
   absl::StatusOr<Delivery> RunStep(Step step, const Batch& batch, Urgency urgency);
+
+  // In that order, so that nobody waits for a sample's check.
+  template <typename Step, typename Items, typename Results>
+  absl::Status DeliverThenCheck(const Step& step, const Items& items, Results results,
+                                std::optional<size_t> sample, const Batch& batch);
 
   template <typename Step, typename Items, typename Results>
   absl::Status Check(const Step& step, const Items& items, const Results& results, Urgency urgency);
