@@ -28,12 +28,12 @@ cp --parents tests/{service,benchmark}/*.py deploy/smoke_* kernels/setup/mainnet
 [[ ! -e tests/benchmark/run_on_gpu.sh ]] || install tests/benchmark/run_on_gpu.sh "$root/run"
 [[ -z ${FK20_VECTORS:-} ]] || cp -rL --no-preserve=mode "$FK20_VECTORS" "$root/vectors"
 
-# Python's packages go without their optional native parts.
+# Python's packages go without their native parts, which are relocated one by one.
 site=$CONDA_PREFIX/lib/python3.12/site-packages
 tar -C "$site" -ch --exclude=__pycache__ --exclude='*.so' \
   _pytest pytest py.py pluggy iniconfig packaging pygments yaml google/protobuf |
   tar -C "$root/python" -x
-for module in "$site"/ckzg*.so "$site"/google/_upb/*.so; do
+for module in "$site"/ckzg*.so "$site"/google/_upb/*.so "$site"/yaml/*.so; do
   relocate "$root" "$module" "python/${module#"$site"/}"
 done
 relocate "$root" "$CONDA_PREFIX/bin/jq" bin/jq
