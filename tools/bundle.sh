@@ -22,7 +22,7 @@ for label in "${programs[@]}"; do
   relocate "$root" "bazel-bin/${path/://}" "${path/://}"
 done
 
-cp --parents tests/{service,benchmark}/*.py deploy/smoke_* kernels/setup/mainnet.txt \
+cp --parents tests/{service,benchmark}/*.py deploy/smoke_* kernels/{setup,field}/*.txt \
   proto/fk20/v1/kzg_service.proto docs/{api,operations}.md VERSION "$root"
 (cd bazel-bin/proto && cp --parents --no-preserve=mode fk20/v1/*.py grpc_standard/*.py "$root/python")
 [[ ! -e tests/benchmark/run_on_gpu.sh ]] || install tests/benchmark/run_on_gpu.sh "$root/run"

@@ -1,5 +1,6 @@
 """Takes every measurement of docs/performance.md, from the GPU bundle's root, and prints JSON."""
 
+import contextlib
 import json
 import statistics
 import subprocess
@@ -56,7 +57,8 @@ def measure(sample: Path) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
+    # A Server prints its log when it stops.
+    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(sys.stderr):
         sample = Path(folder, "sample")
         results = measure(sample)
         results["peer"] = run(sys.executable, "tests/benchmark/peer.py", str(sample))
