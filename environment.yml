@@ -23,7 +23,6 @@ dependencies:
   - spdlog=1.17.0
   - prometheus-cpp=1.3.0
   - nlohmann_json=3.12.0
-  - indicators=2.3
   # Tests
   - gtest=1.17.0
   - gmock=1.17.0

@@ -26,7 +26,7 @@ def main(results_file: str, output: str) -> None:
         axes.grid(alpha=0.3)
         for axis in axes.xaxis, axes.yaxis:
             axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    throughput.legend(loc="upper left")
+    throughput.legend(loc="lower right", bbox_to_anchor=(1, 0.08))
     figure.savefig(output, metadata={"Date": None, "Creator": None})
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The GPU bundle's entry point: run [STEP...]. Without a step it runs them all, which takes about ten
+# The GPU bundle's entry point: run [STEP...]. Without a step it runs them all, which takes about eight
 # minutes on an H100. Logs and benchmark.json go to $OUT, by default ./results.
 # shellcheck disable=SC2329 # The steps are called by name.
 set -uo pipefail

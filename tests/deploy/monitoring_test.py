@@ -82,7 +82,10 @@ def test_every_query_runs_on_metrics_that_exist_and_an_outage_alerts(tmp_path):
         wait_until(lambda: {"Fk20NoReplicaServing", "Fk20ReplicaDown"} <= states())
 
 
-@pytest.mark.skipif(not shutil.which("promtool"), reason="promtool is not on the PATH")
+PROMTOOL = shutil.which(os.environ.get("FK20_PROMTOOL", "promtool"))
+
+
+@pytest.mark.skipif(not PROMTOOL, reason="promtool is not installed, and FK20_PROMTOOL is not set")
 def test_promtool_accepts_the_rules_and_each_alert_fires():
-    subprocess.run(["promtool", "check", "config", "deploy/prometheus/prometheus.yml"], check=True)
-    subprocess.run(["promtool", "test", "rules", "deploy/prometheus/alerts_test.yml"], check=True)
+    subprocess.run([PROMTOOL, "check", "config", "deploy/prometheus/prometheus.yml"], check=True)
+    subprocess.run([PROMTOOL, "test", "rules", "deploy/prometheus/alerts_test.yml"], check=True)

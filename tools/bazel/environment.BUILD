@@ -44,11 +44,6 @@ _PACKAGES = {
         ["gmock_main"],
         [":gtest"],
     ),
-    "indicators": (
-        ["indicators/**"],
-        [],
-        [],
-    ),
     "json": (
         ["nlohmann/**"],
         [],
