@@ -29,6 +29,7 @@ namespace {
 constexpr int kExitUsage = 2;
 constexpr absl::Duration kTick = absl::Milliseconds(50);
 constexpr absl::Duration kTokenReload = absl::Seconds(1);
+constexpr absl::Duration kHeapTrim = absl::Seconds(5);
 // Before a forced exit: time for the last errors, and for NOT_SERVING, to reach callers.
 constexpr absl::Duration kFarewell = absl::Seconds(1);
 
@@ -161,7 +162,15 @@ class Server {
     }
     frontend_->Tick();
     if (tokens_ != nullptr && SteadyNow() >= next_token_reload_) ReloadTokens();
+    if (SteadyNow() >= next_heap_trim_) TrimHeap();
     return signalled;
+  }
+
+  // Each arena would otherwise keep the pages of its own worst moment, and their sum would creep
+  // up.
+  void TrimHeap() {
+    next_heap_trim_ = SteadyNow() + kHeapTrim;
+    malloc_trim(0);
   }
 
   void ReloadTokens() {
@@ -188,6 +197,7 @@ class Server {
   const Config& config_;
   Tokens* const tokens_;
   absl::Time next_token_reload_;
+  absl::Time next_heap_trim_;
   absl::Status token_error_;
   std::atomic<bool> serving_ = true;
 

@@ -25,8 +25,8 @@ FK20_HD void Prefetch(const Affine* entry) {
 #endif
 }
 
-// An inlined addition is some 70 KB of code. If a block's warps go through it together, they share the
-// instruction fetches, which on an H100 proves 4% more blobs a second. No result depends on it.
+// An inlined addition is some 70 KB of code. If a block's warps go through it together, they share
+// the instruction fetches, which is worth 4% of an H100's throughput. No result depends on it.
 FK20_HD void KeepInStep() {
 #ifdef __CUDA_ARCH__
   __syncthreads();
