@@ -16,6 +16,8 @@ namespace {
 
 // One batch computes while one is copied in and one out, and their narrow kernels fill the gaps.
 constexpr int kConcurrency = 3;
+// A card with less room than this is taken, unless the operator names a budget.
+constexpr size_t kLeastDefaultTableBytes = size_t{64} << 20;
 
 // Half of the card, or what is free, less a sixteenth for the lanes and CUDA's own needs.
 size_t DefaultTableBytes(const CudaDevice& gpu) {
@@ -41,6 +43,11 @@ absl::StatusOr<std::unique_ptr<Engine>> NewCudaEngine(const std::shared_ptr<cons
   FK20_RETURN_IF_ERROR(CountCudaDevices().status());
   FK20_ASSIGN_OR_RETURN(CudaDevice gpu, OpenCudaDevice(ordinal));
   const size_t table_bytes = DefaultTableBytes(gpu);
+  if (options.table_mib == 0 && table_bytes < kLeastDefaultTableBytes) {
+    return absl::FailedPreconditionError(absl::StrCat("no usable GPU: only ", gpu.free_bytes >> 20,
+                                                      " of the ", gpu.total_bytes >> 20,
+                                                      " MiB of GPU ", ordinal, " are free"));
+  }
   const auto pool = std::make_shared<ThreadPool>(options.threads);
   return NewPipeline({.kind = "cuda",
                       .pool = pool,
