@@ -59,7 +59,7 @@ absl::StatusOr<Backend> StartEngines(const Config& config) {
     if (!absl::IsFailedPrecondition(error)) return error;
     if (config.engine.kind == EngineKind::kCuda) {
       return absl::FailedPreconditionError(
-          absl::StrCat("--engine=cuda needs a usable GPU: ", error.message()));
+          absl::StrCat("--engine=cuda cannot start: ", error.message()));
     }
     Log(LogLevel::kWarning, absl::StrCat("falling back to the CPU engine: ", error.message()));
   }

@@ -21,7 +21,7 @@ def test_auto_falls_back_to_the_cpu_and_says_why():
 
 
 def test_cuda_without_a_gpu_is_a_clear_error():
-    with pytest.raises(RuntimeError, match=r"--engine=cuda needs a usable GPU: \w"):
+    with pytest.raises(RuntimeError, match=r"--engine=cuda cannot start: no usable GPU: \w"):
         Server("--engine=cuda", env=NO_GPU)
 
 
