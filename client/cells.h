@@ -3,12 +3,11 @@
 
 #include <cstdint>
 #include <numeric>
-#include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "kernels/engine.h"
+#include "proto/packed.h"
 
 namespace fk20::client {
 
@@ -19,16 +18,6 @@ inline std::vector<uint32_t> IndicesOrAll(std::vector<uint32_t> indices, uint32_
     std::iota(indices.begin(), indices.end(), 0);
   }
   return indices;
-}
-
-// The entries of `packed` at `indices`, which must be in range; or all, if there are no indices.
-inline std::string Select(std::string packed, size_t entry_bytes,
-                          std::span<const uint32_t> indices) {
-  if (packed.empty() || indices.empty()) return packed;
-  std::string selected;
-  selected.reserve(indices.size() * entry_bytes);
-  for (const uint32_t index : indices) selected.append(packed, index * entry_bytes, entry_bytes);
-  return selected;
 }
 
 // The claim that these cells all belong to the blob with this commitment.

@@ -5,12 +5,12 @@
 #include <grpcpp/security/credentials.h>
 
 #include <algorithm>
-#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/substitute.h"
 #include "kernels/status_macros.h"
+#include "proto/byte_buffer.h"
 
 namespace fk20::client {
 namespace {
@@ -58,30 +58,6 @@ std::string ServiceConfig(const RemoteOptions& options) {
 
 absl::Status FromGrpc(const grpc::Status& status) {
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
-}
-
-// gRPC may hold a slice after its call has failed, so each slice shares the ownership of the cord.
-grpc::ByteBuffer Share(const absl::Cord& message) {
-  using Owner = std::shared_ptr<const absl::Cord>;
-  const Owner owner = std::make_shared<absl::Cord>(message);
-  std::vector<grpc::Slice> slices;
-  for (const std::string_view chunk : owner->Chunks()) {
-    slices.emplace_back(
-        const_cast<char*>(chunk.data()), chunk.size(),
-        [](void* share) { delete static_cast<Owner*>(share); }, new Owner(owner));
-  }
-  return {slices.data(), slices.size()};
-}
-
-std::string Flatten(const grpc::ByteBuffer& buffer) {
-  std::vector<grpc::Slice> slices;
-  std::string bytes;
-  if (!buffer.Dump(&slices).ok()) return bytes;
-  bytes.reserve(buffer.Length());
-  for (const grpc::Slice& slice : slices) {
-    bytes.append(reinterpret_cast<const char*>(slice.begin()), slice.size());
-  }
-  return bytes;
 }
 
 // What one call needs besides its messages.
@@ -148,8 +124,8 @@ absl::StatusOr<std::string> Channel::Call(const std::string& method, const absl:
                                           absl::Time deadline) const {
   CallState call(options_, deadline);
   grpc::ByteBuffer response;
-  const auto reader = grpc::GenericStub(channel_).PrepareUnaryCall(&call.context, method,
-                                                                   Share(request), &call.queue);
+  const auto reader = grpc::GenericStub(channel_).PrepareUnaryCall(
+      &call.context, method, ToByteBuffer(request), &call.queue);
   reader->StartCall();
   reader->Finish(&response, &call.status, &call);
   call.Await();
@@ -174,7 +150,7 @@ absl::Status Channel::Stream(const std::string& method,
   const auto write = [&] {
     const std::optional<absl::Cord> request = next();
     wrote_all = !request;
-    request ? stream->Write(Share(*request), &writing) : stream->WritesDone(&writing);
+    request ? stream->Write(ToByteBuffer(*request), &writing) : stream->WritesDone(&writing);
   };
   if (reading) {
     stream->Read(&response, &reading);

@@ -3,7 +3,7 @@
 #include <array>
 #include <numeric>
 
-#include "google/protobuf/io/coded_stream.h"
+#include "proto/field_writer.h"
 
 namespace fk20::client {
 namespace {
@@ -21,18 +21,6 @@ std::array<size_t, 5> FieldBytes(const CallOptions& options) {
           outputs.blob_proof ? kBytesPerPoint : 0};
 }
 
-// The generated classes would copy a blob twice. But a message is its fields in any order, so they
-// serialise the small fields, and the large ones are appended as they lie.
-void AppendField(int number, const absl::Cord& value, absl::Cord& message) {
-  using google::protobuf::io::CodedOutputStream;
-  constexpr int kLengthDelimited = 2;
-  std::array<uint8_t, 16> header;
-  uint8_t* end = CodedOutputStream::WriteTagToArray(number << 3 | kLengthDelimited, header.data());
-  end = CodedOutputStream::WriteVarint64ToArray(value.size(), end);
-  message.Append(std::string(header.data(), end));
-  message.Append(value);
-}
-
 v1::Options ToWire(const CallOptions& options) {
   v1::Options wire;
   if (options.outputs.commitment) wire.add_outputs(v1::OUTPUT_COMMITMENT);
@@ -45,6 +33,7 @@ v1::Options ToWire(const CallOptions& options) {
   return wire;
 }
 
+// The generated classes would copy a blob twice, so they serialise only the small fields.
 absl::Cord SerializeProve(std::span<const ProveItem> items, Source source,
                           const CallOptions& options) {
   v1::ProveRequest request;
@@ -53,26 +42,26 @@ absl::Cord SerializeProve(std::span<const ProveItem> items, Source source,
   for (const ProveItem& item : items) {
     if (item.challenge_commitment) request.add_commitments(*item.challenge_commitment);
   }
-  absl::Cord message(request.SerializeAsString());
+  FieldWriter message(request.SerializeAsString());
   for (const ProveItem& item : items) {
-    AppendField(v1::ProveRequest::kBlobsFieldNumber, item.data, message);
+    message.Message(v1::ProveRequest::kBlobsFieldNumber, item.data);
   }
-  return message;
+  return message.Finish();
 }
 
 absl::Cord SerializeRecover(std::span<const ProveItem> items, const CallOptions& options) {
   v1::RecoverRequest request;
   *request.mutable_options() = ToWire(options);
-  absl::Cord message(request.SerializeAsString());
+  FieldWriter message(request.SerializeAsString());
   for (const ProveItem& item : items) {
     v1::PartialBlob blob;
     blob.mutable_cell_indices()->Add(item.cell_indices.begin(), item.cell_indices.end());
     blob.set_commitment(item.expected_commitment.value_or(""));
-    absl::Cord entry(blob.SerializeAsString());
-    AppendField(v1::PartialBlob::kCellsFieldNumber, item.data, entry);
-    AppendField(v1::RecoverRequest::kBlobsFieldNumber, entry, message);
+    FieldWriter entry(blob.SerializeAsString());
+    entry.Message(v1::PartialBlob::kCellsFieldNumber, item.data);
+    message.Message(v1::RecoverRequest::kBlobsFieldNumber, entry.Finish());
   }
-  return message;
+  return message.Finish();
 }
 
 }  // namespace
@@ -91,11 +80,9 @@ absl::Cord SerializeJob(std::span<const ProveItem> items, Source source,
 absl::Cord SerializeStreamRequest(uint64_t id, Source source, const absl::Cord& job) {
   v1::StreamRequest request;
   request.set_id(id);
-  absl::Cord message(request.SerializeAsString());
-  AppendField(source == Source::kCells ? v1::StreamRequest::kRecoverFieldNumber
-                                       : v1::StreamRequest::kProveFieldNumber,
-              job, message);
-  return message;
+  const int field = source == Source::kCells ? v1::StreamRequest::kRecoverFieldNumber
+                                             : v1::StreamRequest::kProveFieldNumber;
+  return FieldWriter(request.SerializeAsString()).Message(field, job).Finish();
 }
 
 size_t ResultBytes(const CallOptions& options) {

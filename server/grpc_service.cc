@@ -15,12 +15,13 @@
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
 #include "kernels/status_macros.h"
+#include "proto/byte_buffer.h"
 #include "server/log.h"
 
 namespace fk20 {
 namespace {
 
-// Both conversions share memory rather than copy it.
+// Shares memory rather than copy it.
 absl::Cord ToCord(const grpc::ByteBuffer& buffer) {
   constexpr size_t kWorthSharing = 512;  // And longer than what a slice holds inline.
   std::vector<grpc::Slice> slices;
@@ -35,18 +36,6 @@ absl::Cord ToCord(const grpc::ByteBuffer& buffer) {
     }
   }
   return cord;
-}
-
-grpc::ByteBuffer ToByteBuffer(absl::Cord cord) {
-  using Owner = std::shared_ptr<const absl::Cord>;
-  const Owner owner = std::make_shared<absl::Cord>(std::move(cord));
-  std::vector<grpc::Slice> slices;
-  for (const std::string_view chunk : owner->Chunks()) {
-    slices.emplace_back(
-        const_cast<char*>(chunk.data()), chunk.size(),
-        [](void* share) { delete static_cast<Owner*>(share); }, new Owner(owner));
-  }
-  return {slices.data(), slices.size()};
 }
 
 absl::Status CheckSetupDigest(std::string_view wanted, std::string_view digest) {

@@ -1,64 +1,19 @@
 #include "server/wire/reply.h"
 
 #include <algorithm>
-#include <array>
 #include <string>
 #include <utility>
 
 #include "fk20/v1/kzg_service.pb.h"
 #include "fk20_version.h"
-#include "google/protobuf/io/coded_stream.h"
 #include "kernels/hash.h"
+#include "proto/field_writer.h"
+#include "proto/packed.h"
 
 namespace fk20 {
 namespace {
 
 constexpr size_t kBytesPerHash = 32;
-
-class FieldWriter {
- public:
-  FieldWriter& Number(int field, uint64_t value) {
-    if (value != 0) Header(field << 3, value);
-    return *this;
-  }
-
-  FieldWriter& Bytes(int field, std::string value) {
-    if (value.empty()) return *this;
-    Header(field << 3 | kLengthDelimited, value.size());
-    message_.Append(std::move(value));
-    return *this;
-  }
-
-  FieldWriter& Message(int field, absl::Cord value) {
-    Header(field << 3 | kLengthDelimited, value.size());
-    message_.Append(std::move(value));
-    return *this;
-  }
-
-  absl::Cord Finish() { return std::move(message_); }
-
- private:
-  static constexpr int kLengthDelimited = 2;
-
-  void Header(int tag, uint64_t number) {
-    using Output = google::protobuf::io::CodedOutputStream;
-    std::array<uint8_t, 15> bytes;
-    const uint8_t* end =
-        Output::WriteVarint64ToArray(number, Output::WriteTagToArray(tag, bytes.data()));
-    message_.Append(
-        std::string_view(reinterpret_cast<const char*>(bytes.data()), end - bytes.data()));
-  }
-
-  absl::Cord message_;
-};
-
-std::string Select(std::string packed, size_t width, std::span<const uint32_t> indices) {
-  if (indices.empty()) return packed;
-  std::string selected;
-  selected.reserve(indices.size() * width);
-  for (const uint32_t index : indices) selected.append(packed, index * width, width);
-  return selected;
-}
 
 absl::Cord EncodeError(const absl::Status& error) {
   return FieldWriter()

@@ -8,26 +8,15 @@
 #include <iostream>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "fk20/v1/kzg_service.pb.h"
+#include "proto/byte_buffer.h"
 
 namespace fk20::soak {
 namespace {
 
 constexpr std::chrono::seconds kDeadline(20);
-
-std::string Flatten(const grpc::ByteBuffer& buffer) {
-  std::vector<grpc::Slice> slices;
-  std::string bytes;
-  if (!buffer.Dump(&slices).ok()) return bytes;
-  bytes.reserve(buffer.Length());
-  for (const grpc::Slice& slice : slices) {
-    bytes.append(reinterpret_cast<const char*>(slice.begin()), slice.size());
-  }
-  return bytes;
-}
 
 // The wording of a verdict's reason is not part of the answer.
 std::string WithoutReasons(const std::string& bytes) {
