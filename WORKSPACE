@@ -13,12 +13,16 @@ workspace(name = "fk20")
     ]
 ]
 
-load("//tools/bazel:environment.bzl", "conda_environment")
+load("//tools/bazel:environment.bzl", "conda_compiler", "conda_environment")
 
 conda_environment(
     name = "env",
     build_file = "//tools/bazel:environment.BUILD",
 )
+
+conda_compiler(name = "compiler")
+
+register_toolchains("//tools/bazel:cc_toolchain")
 
 # Loading from @env here makes its advice the first thing that an inactive shell sees.
 load("@env//:prefix.bzl", "PREFIX")  # @unused

@@ -26,6 +26,9 @@ absl::Status ToStatus(cudaError_t error, std::string_view action,
                       absl::StatusCode code = absl::StatusCode::kFailedPrecondition) {
   if (error == cudaSuccess) return absl::OkStatus();
   cudaGetLastError();  // Or the thread's next launch would be blamed.
+  if (code == absl::StatusCode::kFailedPrecondition && error == cudaErrorMemoryAllocation) {
+    code = absl::StatusCode::kResourceExhausted;
+  }
   return {code, absl::StrCat("CUDA failed to ", action, ": ", cudaGetErrorString(error))};
 }
 

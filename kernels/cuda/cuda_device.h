@@ -13,7 +13,8 @@ struct CudaDevice {
   size_t total_bytes = 0, free_bytes = 0;
 };
 
-// Loads every kernel. FAILED_PRECONDITION means that the GPU is missing or unusable.
+// Loads every kernel. FAILED_PRECONDITION means that the GPU is missing or unusable, and
+// RESOURCE_EXHAUSTED, here and from the device, that its memory is full.
 absl::StatusOr<CudaDevice> OpenCudaDevice(int ordinal);
 
 }  // namespace fk20

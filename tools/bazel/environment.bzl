@@ -1,4 +1,6 @@
-"""Exposes the activated conda environment as a repository."""
+"""Exposes the activated conda environment: its libraries, and its compiler and binutils."""
+
+load("@bazel_tools//tools/cpp:unix_cc_configure.bzl", "configure_unix_toolchain")
 
 _ADVICE = """
 
@@ -9,12 +11,19 @@ The fk20 toolchain is not active in this shell. Activate it with
 or run Bazel as `./dev bazel ...`.
 """
 
-def _conda_environment_impl(ctx):
+_TOOLS = ["ar", "c++filt", "cpp", "gcc", "gcov", "ld", "nm", "objcopy", "objdump", "strip"]
+
+def _prefix(ctx):
     prefix = ctx.getenv("CONDA_PREFIX", "")
     if not prefix or not ctx.path(prefix + "/include/blst.h").exists:
         fail(_ADVICE)
+    return prefix
+
+def _conda_environment_impl(ctx):
+    prefix = _prefix(ctx)
     ctx.symlink(prefix + "/include", "include")
     ctx.symlink(prefix + "/targets/x86_64-linux/include", "cuda_include")
+    ctx.symlink(prefix + "/lib/jvm/include", "jni_include")
     ctx.symlink(ctx.attr.build_file, "BUILD.bazel")
     abseil = [
         file.basename.removeprefix("lib").removesuffix(".so")
@@ -27,3 +36,10 @@ conda_environment = repository_rule(
     implementation = _conda_environment_impl,
     attrs = {"build_file": attr.label(mandatory = True)},
 )
+
+def _conda_compiler_impl(ctx):
+    # Left to itself, Bazel takes every tool but the compiler from the host's PATH.
+    stem = _prefix(ctx) + "/bin/x86_64-conda-linux-gnu-"
+    configure_unix_toolchain(ctx, "k8", {tool: stem + tool for tool in _TOOLS})
+
+conda_compiler = repository_rule(implementation = _conda_compiler_impl, configure = True)
