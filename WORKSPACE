@@ -13,7 +13,7 @@ workspace(name = "fk20")
     ]
 ]
 
-load("//tools/bazel:environment.bzl", "conda_compiler", "conda_environment")
+load("//tools/bazel:environment.bzl", "conda_compiler", "conda_environment", "local_gpus")
 
 conda_environment(
     name = "env",
@@ -21,6 +21,8 @@ conda_environment(
 )
 
 conda_compiler(name = "compiler")
+
+local_gpus(name = "gpus")
 
 register_toolchains("//tools/bazel:cc_toolchain")
 

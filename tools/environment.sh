@@ -19,7 +19,8 @@ install_environment() {
     fi
     echo "dev: installing $file into $prefix" >&2
     rm -rf "$prefix"
-    if ! "$installer" env create --yes --prefix "$prefix" --file "$file" &>"$prefix.log"; then
+    # nvcc needs no driver, but the solver refuses it beside an old one unless it is told otherwise.
+    if ! CONDA_OVERRIDE_CUDA=13.0 "$installer" env create --yes --prefix "$prefix" --file "$file" &>"$prefix.log"; then
       tail -n 20 "$prefix.log" >&2
       echo "dev: could not install $file; the whole log is $prefix.log" >&2
       exit 1
@@ -29,6 +30,15 @@ install_environment() {
   echo "$prefix"
 }
 
+# Prints the compute capabilities of this machine's GPUs, as in "86,89", or nothing. It leaves out
+# those before Ampere, and those that the toolchain under the given prefix does not know.
+gpu_architectures() {
+  local known
+  known=$("$1/bin/nvcc" --list-gpu-code | sed 's/^sm_//; /^7.$/d')
+  { nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null || true; } |
+    tr -d '. ' | { grep -Fx "$known" || true; } | sort -nu | paste -sd,
+}
+
 # Prints the shell commands that activate the toolchain.
 activation() {
   local prefix
@@ -36,6 +46,7 @@ activation() {
   printf 'export CONDA_PREFIX=%q\n' "$prefix"
   printf 'export CC=%q\n' "$prefix/bin/x86_64-conda-linux-gnu-gcc"
   printf 'export JAVA_HOME=%q\n' "$prefix/lib/jvm"
+  printf 'export FK20_CUDA_ARCHS=%q\n' "${FK20_CUDA_ARCHS:-$(gpu_architectures "$prefix")}"
   # shellcheck disable=SC2016 # The caller's shell expands it.
   printf 'export PATH=%q:"$PATH"\n' "$prefix/bin"
 }

@@ -3,9 +3,11 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
+#include <string_view>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "kernels/cpu/cpu_device.h"
 #include "kernels/cuda/cuda_device.h"
 #include "kernels/pipeline/pipeline.h"
@@ -32,6 +34,12 @@ absl::StatusOr<int> CountCudaDevices() {
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
     return absl::FailedPreconditionError("no usable GPU: no NVIDIA driver is installed");
   }
+  if (driver / 1000 < CUDART_VERSION / 1000) {
+    return absl::FailedPreconditionError(absl::StrFormat(
+        "no usable GPU: the NVIDIA driver is too old: it supports CUDA %d.%d, and CUDA %d needs "
+        "driver 580 or later",
+        driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000));
+  }
   const cudaError_t error = cudaGetDeviceCount(&count);
   if (error == cudaSuccess && count > 0) return count;
   return absl::FailedPreconditionError(absl::StrCat(
@@ -43,19 +51,24 @@ absl::StatusOr<std::unique_ptr<Engine>> NewCudaEngine(const std::shared_ptr<cons
   FK20_RETURN_IF_ERROR(CountCudaDevices().status());
   FK20_ASSIGN_OR_RETURN(CudaDevice gpu, OpenCudaDevice(ordinal));
   const size_t table_bytes = DefaultTableBytes(gpu);
+  const auto full = [&](std::string_view cause) {
+    return absl::ResourceExhaustedError(
+        absl::StrFormat("%s; %d of the %d MiB of GPU %d's memory were free", cause,
+                        gpu.free_bytes >> 20, gpu.total_bytes >> 20, ordinal));
+  };
   if (options.table_mib == 0 && table_bytes < kLeastDefaultTableBytes) {
-    return absl::FailedPreconditionError(absl::StrCat("no usable GPU: only ", gpu.free_bytes >> 20,
-                                                      " of the ", gpu.total_bytes >> 20,
-                                                      " MiB of GPU ", ordinal, " are free"));
+    return full("there is no room for the tables");
   }
   const auto pool = std::make_shared<ThreadPool>(options.threads);
-  return NewPipeline({.kind = "cuda",
-                      .pool = pool,
-                      .device = std::move(gpu.device),
-                      .host = NewCpuDevice(pool),
-                      .concurrency = kConcurrency,
-                      .default_table_bytes = table_bytes},
-                     setup, options);
+  auto engine = NewPipeline({.kind = "cuda",
+                             .pool = pool,
+                             .device = std::move(gpu.device),
+                             .host = NewCpuDevice(pool),
+                             .concurrency = kConcurrency,
+                             .default_table_bytes = table_bytes},
+                            setup, options);
+  if (absl::IsResourceExhausted(engine.status())) return full(engine.status().message());
+  return engine;
 }
 
 }  // namespace fk20

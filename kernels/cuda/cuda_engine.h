@@ -12,7 +12,8 @@ namespace fk20 {
 absl::StatusOr<int> CountCudaDevices();
 
 // An engine on the GPU with the given ordinal. Builds its tables and tests itself before it
-// returns. FAILED_PRECONDITION means that the GPU is missing or unusable.
+// returns. FAILED_PRECONDITION means that the GPU is missing or unusable, and RESOURCE_EXHAUSTED
+// that its memory is too full.
 absl::StatusOr<std::unique_ptr<Engine>> NewCudaEngine(const std::shared_ptr<const Setup>& setup,
                                                       const EngineOptions& options, int ordinal);
 

@@ -8,6 +8,7 @@
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "kernels/base/host_cpu.h"
 #include "kernels/device/thread_pool.h"
 #include "kernels/hash.h"
 #include "kernels/setup/consistency.h"
@@ -101,6 +102,7 @@ std::shared_ptr<const Setup> Setup::Mainnet() {
 }
 
 absl::StatusOr<std::shared_ptr<const Setup>> Setup::Load(const std::string& path) {
+  FK20_RETURN_IF_ERROR(CheckHostCpu());
   const absl::StatusOr<std::string> content = ReadFile(path);
   auto setup = content.ok() ? Parse(*content, Trust::kUntrusted) : content.status();
   if (setup.ok()) return setup;

@@ -12,7 +12,10 @@ cuda_architectures = rule(
 def _cuda_objects_impl(ctx):
     architectures = ctx.attr._architectures[_ArchitecturesInfo].values
     flags = ["-gencode=arch=compute_%s,code=sm_%s" % (a, a) for a in architectures]
-    flags.append("-gencode=arch=compute_%s,code=compute_%s" % (architectures[-1], architectures[-1]))
+
+    # The driver can compile PTX for any later card, and takes the newest that fits.
+    ends = {architectures[0]: None, architectures[-1]: None}
+    flags += ["-gencode=arch=compute_%s,code=compute_%s" % (a, a) for a in ends]
     flags += [
         "-ccbin=%s/bin/x86_64-conda-linux-gnu-g++" % PREFIX,
         "-std=c++20",

@@ -1,4 +1,4 @@
-"""Exposes the activated conda environment: its libraries, and its compiler and binutils."""
+"""Exposes the activated conda environment: its libraries, its compiler, and the GPUs that it found."""
 
 load("@bazel_tools//tools/cpp:unix_cc_configure.bzl", "configure_unix_toolchain")
 
@@ -43,3 +43,10 @@ def _conda_compiler_impl(ctx):
     configure_unix_toolchain(ctx, "k8", {tool: stem + tool for tool in _TOOLS})
 
 conda_compiler = repository_rule(implementation = _conda_compiler_impl, configure = True)
+
+def _local_gpus_impl(ctx):
+    ctx.file("BUILD.bazel")
+    architectures = [name for name in ctx.getenv("FK20_CUDA_ARCHS", "").split(",") if name]
+    ctx.file("gpus.bzl", "ARCHITECTURES = %r\n" % architectures)
+
+local_gpus = repository_rule(implementation = _local_gpus_impl)
