@@ -5,7 +5,7 @@ lint:
   use:
     - STANDARD
   ignore:
-    - proto/grpc_standard # gRPC's own health service.
+    - proto/grpc_standard # gRPC's own messages.
 breaking:
   use:
     - FILE

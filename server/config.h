@@ -50,6 +50,8 @@ struct Config {
   LogFormat log_format = LogFormat::kText;
   LogLevel log_level = LogLevel::kInfo;
   bool check_config = false;
+
+  std::vector<std::string> warnings;  // About the settings, for the log once it is open.
 };
 
 }  // namespace fk20

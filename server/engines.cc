@@ -1,10 +1,12 @@
 #include "server/engines.h"
 
+#include <algorithm>
 #include <future>
 #include <numeric>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "kernels/base/host_cpu.h"
 #include "kernels/cpu/cpu_engine.h"
 #include "kernels/cuda/cuda_engine.h"
 #include "kernels/setup/setup.h"
@@ -13,6 +15,10 @@
 
 namespace fk20 {
 namespace {
+
+// --table_mib may have been meant for a GPU, so a CPU engine that stands in takes no more than
+// this.
+constexpr size_t kMostStandInTableMib = 400;
 
 using Engines = std::vector<std::unique_ptr<Engine>>;
 
@@ -43,18 +49,21 @@ absl::StatusOr<Engines> StartCudaEngines(const std::shared_ptr<const Setup>& set
 }  // namespace
 
 absl::StatusOr<Backend> StartEngines(const Config& config) {
+  FK20_RETURN_IF_ERROR(CheckHostCpu());
   FK20_ASSIGN_OR_RETURN(const std::shared_ptr<const Setup> setup,
                         config.setup.empty() ? Setup::Mainnet() : Setup::Load(config.setup));
   Backend backend{.setup_digest = setup->digest()};
   if (config.check_config) return backend;
 
+  EngineOptions cpu_options = config.engine.options;
   if (config.engine.kind != EngineKind::kCpu) {
     absl::StatusOr<Engines> engines = StartCudaEngines(setup, config.engine);
     if (engines.ok()) {
       backend.engines = *std::move(engines);
       return backend;
     }
-    // A wrong flag, or a GPU that computes wrongly, is for the operator to see and not to hide.
+    // A wrong flag, or a GPU that is full or computes wrongly, is for the operator to see and not
+    // to hide.
     const absl::Status& error = engines.status();
     if (!absl::IsFailedPrecondition(error)) return error;
     if (config.engine.kind == EngineKind::kCuda) {
@@ -62,8 +71,9 @@ absl::StatusOr<Backend> StartEngines(const Config& config) {
           absl::StrCat("--engine=cuda cannot start: ", error.message()));
     }
     Log(LogLevel::kWarning, absl::StrCat("falling back to the CPU engine: ", error.message()));
+    cpu_options.table_mib = std::min(cpu_options.table_mib, kMostStandInTableMib);
   }
-  FK20_ASSIGN_OR_RETURN(backend.engines.emplace_back(), NewCpuEngine(setup, config.engine.options));
+  FK20_ASSIGN_OR_RETURN(backend.engines.emplace_back(), NewCpuEngine(setup, cpu_options));
   return backend;
 }
 

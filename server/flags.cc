@@ -5,7 +5,6 @@
 #include <cstdlib>
 #include <initializer_list>
 #include <iostream>
-#include <map>
 #include <span>
 
 #include "absl/flags/flag.h"
@@ -13,7 +12,7 @@
 #include "absl/flags/reflection.h"
 #include "absl/flags/usage.h"
 #include "absl/flags/usage_config.h"
-#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -21,6 +20,7 @@
 #include "absl/strings/str_split.h"
 #include "fk20_version.h"
 #include "kernels/status_macros.h"
+#include "server/environment.h"
 
 ABSL_FLAG(std::string, listen, "127.0.0.1:50051",
           "Where to serve gRPC: HOST:PORT or unix:PATH. Port 0 picks a free one.");
@@ -83,9 +83,9 @@ the CPU. Each --flag can also be set as FK20_FLAG in the environment; the comman
 )";
 
 // The flags above, by name, without those of the libraries.
-std::map<std::string_view, absl::CommandLineFlag*> OwnFlags() {
+FlagsByName OwnFlags() {
   const std::string file = absl::GetFlagReflectionHandle(FLAGS_listen).Filename();
-  std::map<std::string_view, absl::CommandLineFlag*> flags;
+  FlagsByName flags;
   for (const auto& [name, flag] : absl::GetAllFlags()) {
     if (flag->Filename() == file) flags.emplace(name, flag);
   }
@@ -101,18 +101,19 @@ void PrintHelp() {
   std::cout << "  --help, --version\n";
 }
 
-absl::Status ReadEnvironment() {
-  for (const auto& [name, flag] : OwnFlags()) {
-    const std::string variable = absl::StrCat("FK20_", absl::AsciiStrToUpper(name));
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): no thread has started.
-    const char* value = std::getenv(variable.c_str());
-    // Compose and Helm pass an empty value for a setting that was left out.
-    if (value == nullptr || *value == '\0') continue;
-    if (std::string error; !flag->ParseFrom(value, &error)) {
-      return absl::InvalidArgumentError(absl::StrCat(variable, ": ", error));
-    }
-  }
-  return absl::OkStatus();
+// Abseil reports a flag that it cannot parse, and exits with 1. A service manager would take that
+// for a fault, and restart the server for ever.
+std::vector<char*> ParseCommandLine(int argc, char** argv) {
+  static bool parsing = true;
+  const auto correct_status = [](int status, void*) {
+    if (!parsing || status == EXIT_SUCCESS) return;
+    std::cout.flush();
+    std::_Exit(kExitUsage);
+  };
+  on_exit(correct_status, nullptr);
+  std::vector<char*> rest = absl::ParseCommandLine(argc, argv);
+  parsing = false;
+  return rest;
 }
 
 template <typename T>
@@ -268,12 +269,19 @@ absl::StatusOr<Config> ParseFlags(int argc, char** argv) {
   absl::SetFlagsUsageConfig(usage);
   absl::SetProgramUsageMessage(kUsage);
 
-  FK20_RETURN_IF_ERROR(ReadEnvironment());
-  if (const std::vector<char*> rest = absl::ParseCommandLine(argc, argv); rest.size() > 1) {
+  FK20_ASSIGN_OR_RETURN(std::vector<StrayVariable> strays, ReadEnvironment(OwnFlags()));
+  if (const std::vector<char*> rest = ParseCommandLine(argc, argv); rest.size() > 1) {
     return absl::InvalidArgumentError(
         absl::StrCat("unexpected argument ", rest[1], "; try --help"));
   }
-  return ReadConfig();
+  FK20_ASSIGN_OR_RETURN(Config config, ReadConfig());
+  for (const StrayVariable& stray : strays) {
+    if (config.check_config && !stray.probably.empty()) {
+      return absl::InvalidArgumentError(absl::CHexEscape(stray.Describe()));
+    }
+    config.warnings.push_back(stray.Describe());
+  }
+  return config;
 }
 
 }  // namespace fk20

@@ -6,9 +6,12 @@
 
 namespace fk20 {
 
-// Reads FK20_NAME for each flag --name, then the command line, which wins. Opens no file. Like any
-// Abseil program it exits on --help, --version, an unknown flag or a value of the wrong type; other
-// errors name the flag.
+// The exit status for a flag or a variable that is wrong.
+inline constexpr int kExitUsage = 2;
+
+// Reads FK20_NAME for each flag --name, then the command line, which wins. Opens no file. It exits
+// on --help and --version, and with kExitUsage on an unknown flag or a value of the wrong type;
+// other errors name the flag.
 absl::StatusOr<Config> ParseFlags(int argc, char** argv);
 
 }  // namespace fk20

@@ -1,5 +1,6 @@
 #include "server/frontend.h"
 
+#include <grpc/grpc.h>
 #include <grpcpp/generic/callback_generic_service.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/impl/server_builder_option.h>
@@ -11,6 +12,7 @@
 #include <algorithm>
 #include <chrono>
 #include <climits>
+#include <future>
 #include <utility>
 #include <vector>
 
@@ -21,7 +23,7 @@
 namespace fk20 {
 namespace {
 
-constexpr int kKeepaliveMs = 20'000;
+constexpr int kKeepaliveMs = 20'000, kPingTimeoutMs = 15'000;
 constexpr int kHandshakeTimeoutMs = 10'000;
 constexpr int kCertificateReloadSeconds = 1;
 
@@ -55,9 +57,12 @@ void ConfigureConnections(const Limits& limits, grpc::ServerBuilder& builder) {
 
   // Pings find the callers that vanish without closing. Callers may ping too.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepaliveMs);
-  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kKeepaliveMs);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kPingTimeoutMs);
+  // This is the one that bounds the wait for an answer; the one above only reaches TCP.
+  builder.AddChannelArgument("grpc.http2.ping_timeout_ms", kPingTimeoutMs);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 5'000);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
+                             kMinPingIntervalMs);
 
   // Blobs do not compress, and a small compressed request can inflate to a huge one.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
@@ -83,8 +88,12 @@ void ConfigureService(const Config& config, grpc::ServerBuilder& builder) {
 class Listener {
  public:
   ~Listener() {
+    if (server_ == nullptr) return;
+    Close();
     // Replies that have left their calls get a moment to reach the socket.
-    if (server_) server_->Shutdown(std::chrono::system_clock::now() + std::chrono::seconds(1));
+    if (closed_.wait_for(std::chrono::seconds(1)) == std::future_status::timeout) {
+      grpc_server_cancel_all_calls(server_->c_server());
+    }
   }
 
   absl::Status Start(std::string_view flag, const Address& address, const TlsFiles& tls,
@@ -109,11 +118,17 @@ class Listener {
     if (server_) server_->GetHealthCheckService()->Shutdown();
   }
 
+  // Shutdown blocks until the last call has ended.
+  void Close() {
+    if (!closed_.valid()) closed_ = std::async(std::launch::async, [this] { server_->Shutdown(); });
+  }
+
   const std::optional<Address>& address() const { return address_; }
 
  private:
   std::unique_ptr<grpc::Server> server_;
   std::optional<Address> address_;
+  std::future<void> closed_;  // Its destructor waits.
 };
 
 class GrpcFrontend final : public Frontend {
@@ -147,6 +162,8 @@ class GrpcFrontend final : public Frontend {
     health_.SetNotServing();
     service_.Drain(reason);
   }
+
+  void Close() override { main_.Close(); }
 
  private:
   GrpcService service_;

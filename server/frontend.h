@@ -43,6 +43,10 @@ class Frontend {
 
   // Turns health to NOT_SERVING, answers new calls with `reason`, and lets accepted work finish.
   virtual void Drain(const absl::Status& reason) = 0;
+
+  // After Drain: closes the port, and sends GOAWAY so that callers take their next calls to another
+  // replica, even through a balancer of connections. Accepted calls and the health port go on.
+  virtual void Close() = 0;
 };
 
 }  // namespace fk20

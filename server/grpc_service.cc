@@ -16,6 +16,7 @@
 #include "absl/time/clock.h"
 #include "kernels/status_macros.h"
 #include "proto/byte_buffer.h"
+#include "proto/error_detail.h"
 #include "server/log.h"
 
 namespace fk20 {
@@ -130,8 +131,8 @@ class GrpcService::Reactor final
   void Finish(const absl::Status& status) override {
     status_ = status;
     WaitForCaller();
-    ServerBidiReactor::Finish(
-        {static_cast<grpc::StatusCode>(status.code()), std::string(status.message())});
+    ServerBidiReactor::Finish({static_cast<grpc::StatusCode>(status.code()),
+                               std::string(status.message()), ToErrorDetails(status)});
   }
 
   // ServerBidiReactor.

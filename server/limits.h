@@ -11,6 +11,9 @@ namespace fk20 {
 
 inline constexpr size_t kMiB = size_t{1} << 20;
 
+// A caller that keeps pinging more often than this loses its connection.
+inline constexpr int kMinPingIntervalMs = 250;
+
 struct Limits {
   size_t max_blobs_per_request = 512;
   size_t max_cells_per_request = 32768;

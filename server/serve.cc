@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <csignal>
 #include <cstdlib>
+#include <future>
 #include <iostream>
 #include <utility>
 
@@ -21,31 +21,23 @@
 #include "server/flags.h"
 #include "server/frontend.h"
 #include "server/log.h"
+#include "server/signals.h"
 #include "server/tls.h"
 
 namespace fk20 {
 namespace {
 
-constexpr int kExitUsage = 2;
 constexpr absl::Duration kTick = absl::Milliseconds(50);
 constexpr absl::Duration kTokenReload = absl::Seconds(1);
 constexpr absl::Duration kHeapTrim = absl::Seconds(5);
+// In a drain, health says NOT_SERVING for this long before the port closes. The retries that
+// docs/clients.md gives to stock clients outlast it.
+constexpr absl::Duration kNotice = absl::Milliseconds(250);
 // Before a forced exit: time for the last errors, and for NOT_SERVING, to reach callers.
 constexpr absl::Duration kFarewell = absl::Seconds(1);
 
-sigset_t StopSignals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGTERM);
-  sigaddset(&signals, SIGINT);
-  return signals;
-}
-
 void PrepareProcess() {
-  // Every thread inherits the mask, so the signals wait for the main thread to ask for them.
-  const sigset_t signals = StopSignals();
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::signal(SIGPIPE, SIG_IGN);
+  HoldSignals();
 
   // The usual soft limit of 1024 files is below the default limit on connections.
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
@@ -114,9 +106,11 @@ class Server {
     Log(LogLevel::kInfo, absl::StrCat("draining ", context_.calls.used(), " calls"));
     const absl::Status shutting_down = absl::UnavailableError("the server is shutting down");
     StopAccepting(shutting_down);
+    const absl::Time closing = SteadyNow() + kNotice;
     const absl::Time deadline = SteadyNow() + config_.drain_timeout;
     // Memory is held until the batches of cancelled calls have ended too.
     while (context_.calls.used() > 0 || context_.memory.used() > 0) {
+      if (SteadyNow() >= closing) frontend_->Close();
       if (const bool signalled_again = Tick(); signalled_again || SteadyNow() >= deadline) {
         Log(LogLevel::kWarning, absl::StrCat("giving up on ", context_.calls.used(), " calls"));
         scheduler_.Stop(shutting_down);
@@ -149,11 +143,9 @@ class Server {
     return load;
   }
 
-  // Waits a moment and does the housekeeping. Returns whether a signal came.
+  // Waits a moment and does the housekeeping. Returns whether the server was told to stop.
   bool Tick() {
-    const sigset_t signals = StopSignals();
-    const timespec timeout = absl::ToTimespec(kTick);
-    const bool signalled = sigtimedwait(&signals, nullptr, &timeout) > 0;
+    const Signal signal = NextSignal(kTick);
     scheduler_.Tick();
     if (const absl::Status fault = scheduler_.status(); !fault.ok()) {
       Log(LogLevel::kError, absl::StrCat("exiting: ", fault.message()));
@@ -161,9 +153,10 @@ class Server {
       ExitWithoutEngines(EXIT_FAILURE);
     }
     frontend_->Tick();
+    if (signal == Signal::kReload) ReloadAccessFiles();
     if (tokens_ != nullptr && SteadyNow() >= next_token_reload_) ReloadTokens();
     if (SteadyNow() >= next_heap_trim_) TrimHeap();
-    return signalled;
+    return signal == Signal::kStop;
   }
 
   // Each arena would otherwise keep the pages of its own worst moment, and their sum would creep
@@ -171,6 +164,16 @@ class Server {
   void TrimHeap() {
     next_heap_trim_ = SteadyNow() + kHeapTrim;
     malloc_trim(0);
+  }
+
+  // gRPC reads the certificates again by itself, within a second, and says nothing of bad ones.
+  void ReloadAccessFiles() {
+    token_error_ = absl::OkStatus();
+    if (tokens_ != nullptr) ReloadTokens();
+    if (const absl::Status tls = CheckTlsFiles(config_.tls); !tls.ok()) {
+      Log(LogLevel::kWarning, tls.message());
+    }
+    Log(LogLevel::kInfo, "SIGHUP: read the access files again");
   }
 
   void ReloadTokens() {
@@ -211,22 +214,48 @@ class Server {
   std::unique_ptr<Frontend> frontend_;
 };
 
-absl::Status Run(const Config& config, const BackendFactory& start_backend) {
+struct Prepared {
+  std::unique_ptr<Tokens> tokens;  // Null if calls need none.
+  Backend backend;
+};
+
+absl::StatusOr<Prepared> Prepare(const Config& config, const BackendFactory& start_backend) {
+  Prepared prepared;
   FK20_RETURN_IF_ERROR(CheckTlsFiles(config.tls));
-  std::unique_ptr<Tokens> tokens;
   if (!config.token_file.empty()) {
-    FK20_ASSIGN_OR_RETURN(tokens, Tokens::Load(config.token_file));
+    FK20_ASSIGN_OR_RETURN(prepared.tokens, Tokens::Load(config.token_file));
     if (config.tls.cert.empty() && !config.listen.IsLocal()) {
       Log(LogLevel::kWarning, "without --tls_cert, tokens cross the network in the clear");
     }
   }
-  FK20_ASSIGN_OR_RETURN(Backend backend, start_backend(config));
+  FK20_ASSIGN_OR_RETURN(prepared.backend, start_backend(config));
+  return prepared;
+}
+
+// Tables can take minutes to build, and until they are built there is nothing to drain.
+absl::StatusOr<Prepared> PrepareUnlessStopped(const Config& config,
+                                              const BackendFactory& start_backend) {
+  auto prepared = std::async(std::launch::async, [&] { return Prepare(config, start_backend); });
+  for (bool done = false; !done;) {
+    done = prepared.wait_for(absl::ToChronoMilliseconds(kTick)) == std::future_status::ready;
+    for (Signal signal; (signal = NextSignal(absl::ZeroDuration())) != Signal::kNone;) {
+      if (signal != Signal::kStop) continue;
+      Log(LogLevel::kInfo, "stopped before it was ready");
+      std::_Exit(config.check_config ? EXIT_FAILURE : EXIT_SUCCESS);
+    }
+  }
+  return prepared.get();
+}
+
+absl::Status Run(const Config& config, const BackendFactory& start_backend) {
+  for (const std::string& warning : config.warnings) Log(LogLevel::kWarning, warning);
+  FK20_ASSIGN_OR_RETURN(Prepared prepared, PrepareUnlessStopped(config, start_backend));
   if (config.check_config) {
     std::cout << "the configuration is valid\n";
     return absl::OkStatus();
   }
 
-  Server server(config, std::move(backend), tokens.get());
+  Server server(config, std::move(prepared.backend), prepared.tokens.get());
   FK20_RETURN_IF_ERROR(server.Listen());
   server.Run();
   Log(LogLevel::kInfo, "stopped");

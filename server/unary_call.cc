@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "kernels/status_macros.h"
+#include "proto/error_detail.h"
 #include "server/call.h"
 
 namespace fk20 {
@@ -50,7 +50,7 @@ class UnaryCall final : public Call, public std::enable_shared_from_this<UnaryCa
     void Deliver(size_t first, std::vector<Answer> answers) override {
       for (size_t i = 0; i < answers.size(); ++i) {
         if (const absl::Status& error = answers[i].status(); !error.ok()) {
-          return Abort({error.code(), absl::StrCat("blob ", first + i, ": ", error.message())});
+          return Abort(BadBlobError(error.code(), {first + i, std::string(error.message())}));
         }
         answers_[first + i] = *std::move(answers[i]);
       }

@@ -103,6 +103,7 @@ absl::Cord EncodeInfo(std::span<const EngineInfo> engines, std::string_view setu
   info.set_max_cells_per_request(limits.max_cells_per_request);
   info.set_max_openings_per_request(limits.max_openings_per_request);
   info.set_max_response_bytes(limits.max_response_bytes);
+  info.set_min_ping_interval_ms(kMinPingIntervalMs);
   return info.SerializeAsCord();
 }
 

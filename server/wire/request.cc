@@ -8,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "kernels/status_macros.h"
+#include "proto/error_detail.h"
 #include "server/wire/decode.h"
 
 namespace fk20 {
@@ -18,8 +19,9 @@ absl::Status CheckBlobSizes(const Request& request, absl::Cord Item::* blob) {
   const auto& items = std::get<std::vector<Item>>(request.items);
   for (size_t i = 0; i < items.size(); ++i) {
     if (const size_t size = (items[i].*blob).size(); size != kBytesPerBlob) {
-      return absl::InvalidArgumentError(
-          absl::StrFormat("blob %d has %d bytes, expected %d", i, size, kBytesPerBlob));
+      const std::string cause = absl::StrFormat("has %d bytes, expected %d", size, kBytesPerBlob);
+      return WithBadBlob(absl::InvalidArgumentError(absl::StrCat("blob ", i, " ", cause)),
+                         {i, "it " + cause});
     }
   }
   return absl::OkStatus();

@@ -1,5 +1,10 @@
 """Choosing a real engine, and catching one that lies."""
 
+import contextlib
+import os
+import re
+import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -8,7 +13,7 @@ import pytest
 from fk20.v1 import kzg_service_pb2 as pb
 from tests.service.fake import FAULTY_FK20D, FaultyServer, assert_fails
 from tests.service.oracle import sample
-from tests.service.server import FK20D, PATIENCE, Server
+from tests.service.server import ENGINE, FK20D, PATIENCE, Server
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 PASSED = 'fk20_self_checks_total{result="passed"}'
@@ -23,6 +28,48 @@ def test_auto_falls_back_to_the_cpu_and_says_why():
 def test_cuda_without_a_gpu_is_a_clear_error():
     with pytest.raises(RuntimeError, match=r"--engine=cuda cannot start: no usable GPU: \w"):
         Server("--engine=cuda", env=NO_GPU)
+
+
+def test_an_old_driver_is_named_in_one_line_and_the_cpu_does_not_take_the_gpus_tables():
+    driver = {"LD_PRELOAD": os.path.abspath("tests/service/libold_driver.so")}
+    with Server("--engine=auto", "--table_mib=40000", env=driver) as server:
+        [line] = [line for line in server.log().splitlines() if "driver" in line]
+        assert "the NVIDIA driver is too old: it supports CUDA 12.4" in line
+        assert int(*re.findall(r"(\d+) MiB of tables", server.log())) <= 400
+
+
+@pytest.mark.skipif(ENGINE != "cuda", reason="no GPU")
+def test_a_full_gpu_is_an_error_that_names_the_memory():
+    with (
+        pytest.raises(RuntimeError, match=r"MiB of GPU 0's memory were free") as refusal,
+        contextlib.ExitStack() as others,
+    ):
+        while True:
+            others.enter_context(Server("--engine=auto", "--table_mib=30000"))
+    assert "falling back" not in str(refusal.value)
+
+
+QEMU = shutil.which(os.environ.get("FK20_QEMU", "qemu-x86_64"))
+
+
+@pytest.mark.skipif(not QEMU, reason="qemu-x86_64 is not installed, and FK20_QEMU is not set")
+@pytest.mark.parametrize("model", ["Haswell", "Nehalem"])
+def test_a_cpu_without_adx_is_refused_with_the_cause(model):
+    command = [QEMU, "-cpu", model, FK20D, "--listen=127.0.0.1:0"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
+    assert done.returncode == 1
+    assert "this CPU lacks the ADX" in done.stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_during_start_up_does_not_wait_for_it(number, tmp_path):
+    os.mkfifo(tmp_path / "setup")
+    command = [FK20D, "--listen=127.0.0.1:0", f"--setup={tmp_path}/setup"]
+    # The server is reading the setup once this end has opened, and it will never finish.
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server, open(tmp_path / "setup", "w"):
+        server.send_signal(number)
+        assert server.communicate(timeout=PATIENCE)[0] == b""
+    assert server.returncode == 0
 
 
 def test_check_config_reads_the_setup():

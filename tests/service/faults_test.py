@@ -87,12 +87,15 @@ def test_sigterm_finishes_accepted_work_and_refuses_the_rest():
         closed.send(1, prove(2))
         closed.close()
         server.wait_for_queue(16)
+        watch = watch_health(server)
 
         server.process.send_signal(signal.SIGTERM)
         assert_fails(lambda: list(idle), "UNAVAILABLE", "shutting down")
-        assert server.health() == server.health(address=server.health_address) == "NOT_SERVING"
+        assert next(watch).status == NOT_SERVING
+        watch.cancel()
+        assert server.health(address=server.health_address) == "NOT_SERVING"
         assert server.metrics()["fk20_serving"] == 0
-        assert_fails(lambda: server.stub.Prove(prove()), "UNAVAILABLE", "shutting down")
+        assert_fails(lambda: server.stub.Prove(prove()), "UNAVAILABLE")
 
         server.resume()
         assert [len(call.result().results) for call in calls] == [1, 9]

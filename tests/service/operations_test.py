@@ -3,7 +3,10 @@
 import json
 import os
 import re
+import signal
 import subprocess
+import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -53,12 +56,16 @@ def test_version_is_the_one_that_info_reports(fake):
         "--tls_client_ca=alone.pem",
         "--metrics_listen=unix:metrics",
         "--log_format=xml",
+        "--drain_timeout=30",
+        "--max_calls=many",
+        "--allow_unauthenticated=perhaps",
+        "--table_mb=1",
     ],
 )
 def test_a_bad_flag_is_named(flag):
     done = check_config(flag)
     assert done.returncode == 2
-    assert flag.split("=")[0] in done.stderr
+    assert flag.split("=")[0].removeprefix("--") in done.stderr
 
 
 @pytest.mark.parametrize("address", ["0.0.0.0:1", "[::]:1", "192.0.2.1:1", "localhost.example:1"])
@@ -77,6 +84,53 @@ def test_the_environment_sets_flags_and_the_command_line_wins():
     with Server("--cell_sizes=32", binary=FAKE_FK20D, env=environment) as server:
         info = server.stub.GetInfo(pb.GetInfoRequest())
         assert (info.max_blobs_per_request, info.field_elements_per_cell) == (7, [32])
+
+
+@pytest.mark.parametrize("name", ["FK20_TABLE_MB", "FK20_TABLEMIB", "fk20_table_mib"])
+def test_a_misspelt_variable_fails_the_check_and_draws_a_warning(name):
+    done = check_config(**{name: "64"})
+    assert done.returncode == 2
+    assert f"{name} is not a setting of fk20d; did you mean FK20_TABLE_MIB?" in done.stderr
+    with Server(binary=FAKE_FK20D, env={name: "64"}) as server:
+        assert "did you mean FK20_TABLE_MIB?" in server.log()
+
+
+def test_the_variables_of_other_programs_pass_the_check():
+    assert check_config(FK20_SERVER="fk20d:50051").stderr == ""
+    done = check_config(FK20_SERVICE_HOST="10.0.0.1")  # Kubernetes sets it for a service "fk20".
+    assert done.returncode == 0
+    assert "FK20_SERVICE_HOST is not a setting" in done.stderr
+
+
+def test_sighup_reads_the_access_files_and_no_stray_signal_ends_the_server(tmp_path):
+    (tmp_path / "tokens").write_text("old\n")
+    with FaultyServer(f"--token_file={tmp_path}/tokens") as server:
+        (tmp_path / "tokens").write_text("new\n")
+        for number in [signal.SIGUSR1, signal.SIGUSR2, signal.SIGPIPE, signal.SIGHUP]:
+            server.process.send_signal(number)
+        wait_until(lambda: "SIGHUP" in server.log())
+        assert server.stub.Prove(prove(), metadata=[("authorization", "Bearer new")]).results
+
+
+def test_a_frozen_caller_is_dropped_in_the_time_that_the_manual_gives():
+    [seconds] = re.findall(r"freezes[^.]*within\s(\d+)\ss", Path("docs/operations.md").read_text())
+    with FaultyServer() as server:
+        script = "import grpc, sys, time; c = grpc.insecure_channel(sys.argv[1]); "
+        script += (
+            "s = c.stream_stream('/fk20.v1.KzgService/Stream')(iter(input, 0)); time.sleep(999)"
+        )
+        with subprocess.Popen(
+            [sys.executable, "-c", script, server.address], stdin=subprocess.PIPE
+        ) as caller:
+            try:
+                server.wait_for("fk20_calls_in_flight", 1)
+                caller.send_signal(signal.SIGSTOP)
+                deadline = time.monotonic() + int(seconds)
+                while server.metrics()["fk20_calls_in_flight"]:
+                    assert time.monotonic() < deadline
+                    time.sleep(0.5)
+            finally:
+                caller.kill()
 
 
 @pytest.mark.parametrize("flag", ["--listen", "--health_listen", "--metrics_listen"])
@@ -101,7 +155,7 @@ def test_round_robin_spreads_calls_and_leaves_a_draining_replica():
         )
         stuck = leaving.occupy()
         leaving.process.terminate()
-        wait_until(lambda: leaving.health() == "NOT_SERVING")
+        leaving.wait_for("fk20_serving", 0)
         wait_until(lambda: not any(stub.Prove.future(prove()).exception() for _ in range(4)))
         leaving.resume()
         assert stuck.result().results

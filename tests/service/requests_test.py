@@ -2,6 +2,7 @@
 
 import grpc
 import pytest
+from grpc_standard import status_pb2
 
 from fk20.v1 import kzg_service_pb2 as pb
 from tests.service.fake import BAD_BLOB, FaultyServer, assert_fails, blob, prove, tag
@@ -140,3 +141,17 @@ def test_a_bad_blob_gets_an_error_and_a_bad_job_one_job_error(fake):
 
 def test_an_empty_stream_ends_cleanly(fake):
     assert list(fake.stub.Stream(iter([]))) == []
+
+
+@pytest.mark.parametrize("bad", [BAD_BLOB, b"short"], ids=["by the engine", "by the parser"])
+def test_a_bad_blob_is_named_in_the_details_too(fake, bad):
+    error = fake.stub.Prove.future(pb.ProveRequest(blobs=[blob(0), blob(1), bad])).exception()
+    status = status_pb2.Status.FromString(
+        dict(error.trailing_metadata())["grpc-status-details-bin"]
+    )
+    [detail] = status.details
+    assert detail.type_url.endswith("/fk20.v1.BadBlob")
+    blamed = pb.BadBlob.FromString(detail.value)
+    assert (status.code, status.message, blamed.index) == (3, error.details(), 2)
+    assert status.message.startswith("blob 2")
+    assert status.message.endswith(blamed.cause.removeprefix("it "))
