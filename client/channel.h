@@ -1,10 +1,11 @@
-// A gRPC channel to the service, with the library's policies. It is the only part of the library
-// that sees gRPC.
+// One connection to each replica, and single attempts at calls. This is the only part of the
+// library that sees gRPC.
 #pragma once
 
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -18,39 +19,37 @@ class Channel;
 
 namespace fk20::client {
 
-// The pauses between attempts: 10, 30, 90 and 270 ms.
-inline constexpr absl::Duration kFirstBackoff = absl::Milliseconds(10);
-inline constexpr int kBackoffMultiplier = 3;
+// When a call ends, answered or not.
+struct Limit {
+  absl::Time deadline;
+  absl::Time patient_until;  // From then on, five failed attempts are enough.
+  std::stop_token stop;
+};
 
 // Messages are serialised, and a request goes from its cord to the socket with no copy. Every call
-// carries the token and the setup digest. Each Channel has connections of its own. Any thread may
-// use it.
+// carries the token and the setup digest. Any thread may use it.
 class Channel {
  public:
-  static absl::StatusOr<Channel> Create(const RemoteOptions& options);
-
-  const RemoteOptions& options() const { return options_; }
-
-  // True if some replica is connected and healthy.
-  bool IsReady() const;
+  // A replica that has been silent for `ping_interval` is pinged, and dropped if it stays silent.
+  Channel(const RemoteOptions& options, absl::Duration ping_interval);
 
   // `method` is a path, such as "/fk20.v1.KzgService/Prove".
   absl::StatusOr<std::string> Call(const std::string& method, const absl::Cord& request,
-                                   absl::Time deadline) const;
+                                   const Limit& limit) const;
 
   // Writes what `next` returns until it returns nothing, and meanwhile hands the responses to
   // `accept`, which returns false to cancel the stream. Both run on the calling thread.
   absl::Status Stream(const std::string& method,
                       const std::function<std::optional<absl::Cord>()>& next,
                       const std::function<bool(const std::string&)>& accept,
-                      absl::Time deadline) const;
+                      const Limit& limit) const;
+
+  // Looks the name up and connects now, if gRPC was waiting to do either again.
+  void Reconnect() const;
 
  private:
-  Channel(std::shared_ptr<grpc::Channel> channel, RemoteOptions options)
-      : channel_(std::move(channel)), options_(std::move(options)) {}
-
-  std::shared_ptr<grpc::Channel> channel_;
-  RemoteOptions options_;
+  const RemoteOptions options_;
+  const std::shared_ptr<grpc::Channel> channel_;
 };
 
 }  // namespace fk20::client

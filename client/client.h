@@ -13,6 +13,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -46,6 +47,11 @@ struct CallOptions {
   Priority priority = Priority::kNormal;
   // How long to wait for the service, retries included. Local work has no deadline.
   absl::Duration timeout = absl::Seconds(30);
+  // How much of that may go to waiting out a restart or a full queue. With none, a call gives up
+  // after five attempts, in 0.4 s. WithFallback allows none.
+  absl::Duration patience = absl::InfiniteDuration();
+  // Ends the wait for the service early, with an error.
+  std::stop_token stop;
 };
 
 // What was not asked for is empty.

@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "proto/error_detail.h"
 
 namespace fk20::client {
 
@@ -27,8 +27,12 @@ bool IsOutage(const absl::Status& status) {
 }
 
 std::optional<BlobError> ParseBlobError(const absl::Status& status) {
+  if (!absl::IsInvalidArgument(status)) return std::nullopt;
+  if (std::optional<BadBlob> blob = BadBlobOf(status)) {
+    return BlobError{blob->index, std::move(blob->cause)};
+  }
   std::string_view text = status.message();
-  if (!absl::IsInvalidArgument(status) || !absl::ConsumePrefix(&text, "blob ")) return std::nullopt;
+  if (!absl::ConsumePrefix(&text, "blob ")) return std::nullopt;
   size_t index = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), index);
   if (error != std::errc()) return std::nullopt;
@@ -38,8 +42,12 @@ std::optional<BlobError> ParseBlobError(const absl::Status& status) {
 
 absl::Status BlameBlob(size_t index, const absl::Status& status) {
   const std::optional<BlobError> named = ParseBlobError(status);
-  return {status.code(),
-          absl::StrCat("blob ", index, ": ", named ? named->cause : status.message())};
+  return BadBlobError(status.code(), {index, named ? named->cause : std::string(status.message())});
+}
+
+absl::Status ShiftBlame(size_t offset, const absl::Status& status) {
+  const std::optional<BlobError> named = ParseBlobError(status);
+  return named ? BlameBlob(offset + named->index, status) : status;
 }
 
 }  // namespace fk20::client

@@ -1,5 +1,6 @@
 #include "client/fallback.h"
 
+#include "client/breaker.h"
 #include "client/errors.h"
 
 namespace fk20::client {
@@ -7,8 +8,11 @@ namespace {
 
 class Fallback final : public Backend {
  public:
-  Fallback(Client service, Client fallback)
-      : service_(std::move(service)), fallback_(std::move(fallback)) {}
+  Fallback(Client service, Client fallback, FallbackOptions options)
+      : service_(std::move(service)),
+        fallback_(std::move(fallback)),
+        on_any_error_(options.on_any_error),
+        breaker_(service_, std::move(options.on_change)) {}
 
   absl::StatusOr<Info> GetInfo(const CallOptions& options) override {
     return service_.GetInfo(options);
@@ -18,42 +22,62 @@ class Fallback final : public Backend {
   }
   Result<BlobResult> Compute(std::span<const ProveItem> items, Source source,
                              const CallOptions& options) override {
-    return Try<BlobResult>(&Backend::Compute, items, source, options);
+    return Try<BlobResult>(&Backend::Compute, options, items, source);
   }
   Result<Opening> Open(std::span<const OpenItem> items, const CallOptions& options) override {
-    return Try<Opening>(&Backend::Open, items, options);
+    return Try<Opening>(&Backend::Open, options, items);
   }
   Result<Verdict> VerifyCells(std::span<const CellBatch> batches,
                               const CallOptions& options) override {
-    return Try<Verdict>(&Backend::VerifyCells, batches, options);
+    return Try<Verdict>(&Backend::VerifyCells, options, batches);
   }
   Result<Verdict> VerifyBlobs(std::span<const BlobClaim> claims,
                               const CallOptions& options) override {
-    return Try<Verdict>(&Backend::VerifyBlobs, claims, options);
+    return Try<Verdict>(&Backend::VerifyBlobs, options, claims);
   }
   Result<Verdict> VerifyOpenings(std::span<const Opening> openings,
                                  const CallOptions& options) override {
-    return Try<Verdict>(&Backend::VerifyOpenings, openings, options);
+    return Try<Verdict>(&Backend::VerifyOpenings, options, openings);
   }
 
  private:
   template <typename T>
-  Result<T> Try(auto method, const auto&... arguments) const {
-    Result<T> first = (service_.backend().*method)(arguments...);
-    if (!IsOutage(first.status())) return first;
-    Result<T> second = (fallback_.backend().*method)(arguments...);
-    if (second.ok()) second->fallback_cause = first.status();
+  Result<T> Try(auto method, const CallOptions& options, const auto&... arguments) {
+    absl::Status cause = breaker_.cause();
+    bool disputed =
+        false;  // The service blames the input. It is right unless the fallback answers.
+    if (cause.ok()) {
+      CallOptions brief = options;
+      brief.patience = absl::ZeroDuration();
+      Result<T> first = (service_.backend().*method)(arguments..., brief);
+      cause = first.status();
+      if (cause.ok() || options.stop.stop_requested()) return first;
+      if (!IsOutage(cause) && !on_any_error_) return first;
+      disputed = absl::IsInvalidArgument(cause);
+      if (!disputed) breaker_.Trip(cause, options);
+    }
+    Result<T> second = (fallback_.backend().*method)(arguments..., options);
+    if (!second.ok()) return second;
+    if (disputed) breaker_.Trip(cause, options);
+    second->fallback_cause = cause;
     return second;
   }
 
   const Client service_;
   const Client fallback_;
+  const bool on_any_error_;
+  Breaker breaker_;
 };
 
 }  // namespace
 
 Client WithFallback(Client service, Client fallback) {
-  return Client(std::make_shared<Fallback>(std::move(service), std::move(fallback)));
+  return WithFallback(std::move(service), std::move(fallback), {});
+}
+
+Client WithFallback(Client service, Client fallback, FallbackOptions options) {
+  return Client(
+      std::make_shared<Fallback>(std::move(service), std::move(fallback), std::move(options)));
 }
 
 }  // namespace fk20::client

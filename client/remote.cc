@@ -4,12 +4,15 @@
 #include <limits>
 #include <mutex>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
-#include "client/channel.h"
 #include "client/errors.h"
+#include "client/link.h"
+#include "client/spread.h"
 #include "client/stream.h"
+#include "client/tls_diagnosis.h"
 #include "client/wire.h"
 #include "grpc_standard/health.pb.h"
 #include "kernels/status_macros.h"
@@ -23,6 +26,29 @@ constexpr size_t kFramingBytesPerResult = 32;
 // Small enough that the server starts on one job while the next is on its way.
 constexpr size_t kBlobsPerJob = 32;
 
+// What release 0.1.0 allows, which does not say so.
+constexpr absl::Duration kUnstatedPingInterval = absl::Seconds(5);
+
+absl::Status Check(const RemoteOptions& options) {
+  if (options.target.empty()) return absl::InvalidArgumentError("the server's address is empty");
+  if (options.max_attempts < 0) return absl::InvalidArgumentError("max_attempts is negative");
+  if (options.max_connections < 1) return absl::InvalidArgumentError("max_connections is below 1");
+  if (!std::ranges::all_of(options.token, absl::ascii_isgraph)) {
+    return absl::InvalidArgumentError("the token must be printable ASCII, with no spaces");
+  }
+  const std::string& digest = options.setup_digest;
+  if (!digest.empty() &&
+      (digest.size() != 64 || !std::ranges::all_of(digest, absl::ascii_isxdigit))) {
+    return absl::InvalidArgumentError("the setup digest must be 64 hex digits");
+  }
+  return options.tls ? CheckTlsOptions(*options.tls) : absl::OkStatus();
+}
+
+Limit LimitOf(const CallOptions& options) {
+  const absl::Time now = absl::Now();
+  return {now + options.timeout, now + options.patience, options.stop};
+}
+
 uint64_t OrUnlimited(uint64_t limit) {
   return limit ? limit : std::numeric_limits<uint32_t>::max();
 }
@@ -33,62 +59,18 @@ absl::Status CheckCount(size_t answers, size_t questions) {
       absl::StrFormat("the service gave %d answers for %d items", answers, questions));
 }
 
-// Anything but a definite verdict is an error.
-absl::StatusOr<Verdict> FromWire(const v1::Verdict& verdict) {
-  switch (verdict.kind()) {
-    case v1::Verdict::KIND_VALID:
-      return Verdict{Verdict::Kind::kValid, ""};
-    case v1::Verdict::KIND_INVALID:
-      return Verdict{Verdict::Kind::kInvalid, verdict.reason()};
-    case v1::Verdict::KIND_MALFORMED:
-      return Verdict{Verdict::Kind::kMalformed, verdict.reason()};
-    default:
-      return absl::InternalError("the service gave a verdict of no known kind");
-  }
-}
-
-absl::StatusOr<Opening> FromWire(const v1::Opening& wire) {
-  if (wire.commitment().size() != kBytesPerPoint || wire.proof().size() != kBytesPerPoint ||
-      wire.point().size() != kBytesPerElement || wire.value().size() != kBytesPerElement) {
-    return absl::InternalError("the service gave an opening with fields of the wrong length");
-  }
-  return Opening{wire.commitment(), wire.point(), wire.value(), wire.proof()};
-}
-
 const auto& Answers(const v1::OpenResponse& response) { return response.openings(); }
 const auto& Answers(const auto& response) { return response.verdicts(); }
-
-// Each adds an item to its request.
-void Add(const OpenItem& item, v1::OpenRequest& request) {
-  request.add_blobs(std::string(item.blob));
-  request.add_points(item.point);
-}
-
-void Add(const CellBatch& batch, v1::VerifyCellsRequest& request) {
-  v1::CellBatch& wire = *request.add_batches();
-  wire.set_commitments(std::string(batch.commitments));
-  wire.mutable_cell_indices()->Add(batch.cell_indices.begin(), batch.cell_indices.end());
-  wire.set_cells(std::string(batch.cells));
-  wire.set_proofs(std::string(batch.proofs));
-}
-
-void Add(const BlobClaim& claim, v1::VerifyBlobsRequest& request) {
-  request.add_blobs(std::string(claim.blob));
-  request.add_commitments(claim.commitment);
-  request.add_proofs(claim.proof);
-}
-
-void Add(const Opening& opening, v1::VerifyOpeningsRequest& request) {
-  v1::Opening& wire = *request.add_openings();
-  wire.set_commitment(opening.commitment);
-  wire.set_point(opening.point);
-  wire.set_value(opening.value);
-  wire.set_proof(opening.proof);
-}
 
 // What an item counts for, against its request's limit.
 size_t Weight(const CellBatch& batch) { return std::max<size_t>(batch.cell_indices.size(), 1); }
 size_t Weight(const auto&) { return 1; }
+
+// The bulk of an item, on the wire.
+size_t Bytes(const ProveItem& item) { return item.data.size(); }
+size_t Bytes(const CellBatch& batch) { return batch.cells.size(); }
+size_t Bytes(const Opening&) { return 2 * (kBytesPerPoint + kBytesPerElement); }
+size_t Bytes(const auto& item) { return item.blob.size(); }
 
 // Cuts a batch into pieces of at most `limit` cells. Lists of unequal length leave a piece whose
 // lists are unequal too, so the verdicts of the pieces tell the whole's.
@@ -113,11 +95,13 @@ std::vector<CellBatch> Split(const CellBatch& batch, size_t limit, size_t cell_b
 
 class Remote final : public Backend {
  public:
-  explicit Remote(Channel channel) : channel_(std::move(channel)) {}
+  explicit Remote(const RemoteOptions& options) : link_(options) {}
 
   absl::StatusOr<Info> GetInfo(const CallOptions& options) override {
     FK20_ASSIGN_OR_RETURN(const v1::GetInfoResponse info,
-                          Call<v1::GetInfoResponse>("GetInfo", {}, absl::Now() + options.timeout));
+                          Call<v1::GetInfoResponse>("GetInfo", {}, LimitOf(options)));
+    const absl::Duration pings = absl::Milliseconds(info.min_ping_interval_ms());
+    link_.AllowPingsEvery(pings == absl::ZeroDuration() ? kUnstatedPingInterval : pings);
     const auto& sizes = info.field_elements_per_cell();
     return Info{.version = info.version(),
                 .engine = info.engine(),
@@ -132,30 +116,33 @@ class Remote final : public Backend {
 
   absl::Status CheckHealth(const CallOptions& options) override {
     using grpc::health::v1::HealthCheckResponse;
-    FK20_ASSIGN_OR_RETURN(const std::string bytes, channel_.Call("/grpc.health.v1.Health/Check", {},
-                                                                 absl::Now() + options.timeout));
-    FK20_ASSIGN_OR_RETURN(const auto response, Parse<HealthCheckResponse>(bytes));
-    if (response.status() == HealthCheckResponse::SERVING) return absl::OkStatus();
-    return absl::UnavailableError("the server is not serving");
+    const Limit limit = LimitOf(options);
+    return link_.Once(limit, [&](const Channel& channel) -> absl::Status {
+      FK20_ASSIGN_OR_RETURN(const std::string bytes,
+                            channel.Call("/grpc.health.v1.Health/Check", {}, limit));
+      FK20_ASSIGN_OR_RETURN(const auto response, Parse<HealthCheckResponse>(bytes));
+      if (response.status() == HealthCheckResponse::SERVING) return absl::OkStatus();
+      return absl::UnavailableError("the server is not serving");
+    });
   }
 
   Result<BlobResult> Compute(std::span<const ProveItem> items, Source source,
                              const CallOptions& options) override {
-    const absl::Time deadline = absl::Now() + options.timeout;
+    const Limit limit = LimitOf(options);
     FK20_ASSIGN_OR_RETURN(const Info limits, Limits(options));
     const size_t max_blobs = OrUnlimited(limits.max_blobs_per_request);
-    const size_t reply_bytes = items.size() * (ResultBytes(options) + kFramingBytesPerResult);
-    if (items.size() > max_blobs ||
-        reply_bytes > std::min(kMaxUnaryReplyBytes, OrUnlimited(limits.max_response_bytes))) {
-      absl::StatusOr<std::vector<BlobResult>> results = ComputeByStream(
-          channel_, items, source, options, std::min(kBlobsPerJob, max_blobs), deadline);
-      if (!results.ok()) return ForgetLimits(results.status());
-      return Reply<BlobResult>{.results = *std::move(results)};
-    }
-    const absl::Cord job = SerializeJob(items, source, options);
-    return source == Source::kCells
-               ? Unpack(Call<v1::RecoverResponse>("Recover", job, deadline), items.size(), options)
-               : Unpack(Call<v1::ProveResponse>("Prove", job, deadline), items.size(), options);
+    const size_t max_reply = std::min(kMaxUnaryReplyBytes, OrUnlimited(limits.max_response_bytes));
+    const size_t result_bytes = ResultBytes(options) + kFramingBytesPerResult;
+    return Run<BlobResult>(items, result_bytes, [&](std::span<const ProveItem> share) {
+      if (share.size() > max_blobs || share.size() * result_bytes > max_reply) {
+        return ComputeByStream(link_, share, source, options, std::min(kBlobsPerJob, max_blobs),
+                               limit);
+      }
+      const absl::Cord job = SerializeJob(share, source, options);
+      const auto unpack = [&](auto response) { return Unpack(response, share.size(), options); };
+      return source == Source::kCells ? unpack(Call<v1::RecoverResponse>("Recover", job, limit))
+                                      : unpack(Call<v1::ProveResponse>("Prove", job, limit));
+    });
   }
 
   Result<Opening> Open(std::span<const OpenItem> items, const CallOptions& options) override {
@@ -177,7 +164,8 @@ class Remote final : public Backend {
     }
     v1::VerifyCellsRequest empty;
     empty.set_field_elements_per_cell(options.cell_size);
-    const CallOptions rest{.priority = options.priority, .timeout = deadline - absl::Now()};
+    CallOptions rest = options;
+    rest.timeout = deadline - absl::Now();
     FK20_ASSIGN_OR_RETURN(const Reply<Verdict> parts,
                           (CallInParts<Verdict, v1::VerifyCellsResponse>(
                               "VerifyCells", empty, std::span<const CellBatch>(pieces),
@@ -206,65 +194,73 @@ class Remote final : public Backend {
   }
 
  private:
-  // gRPC retries a call until the response begins. If the connection is lost after that, or a proxy
-  // reports the loss in its own way, the call gets one more round while some replica is connected.
+  template <typename T>
+  using List = absl::StatusOr<std::vector<T>>;
+
+  // Every RPC is idempotent.
   template <typename Response>
   absl::StatusOr<Response> Call(std::string_view method, const absl::Cord& request,
-                                absl::Time deadline) {
+                                const Limit& limit) {
     const std::string path = absl::StrCat("/fk20.v1.KzgService/", method);
-    for (bool may_repeat = channel_.options().max_attempts > 1;; may_repeat = false) {
-      const absl::StatusOr<std::string> response = channel_.Call(path, request, deadline);
-      if (response.ok()) return Parse<Response>(*response);
-      const absl::Status& status = response.status();
-      const bool lost = IsOutage(status) && !absl::IsResourceExhausted(status) &&
-                        !absl::IsDeadlineExceeded(status);
-      if (!may_repeat || !lost || !channel_.IsReady()) {
-        return ForgetLimits(status);
-      }
-    }
+    absl::StatusOr<std::string> response;
+    FK20_RETURN_IF_ERROR(link_.Retry(limit, [&](const Channel& channel) {
+      response = channel.Call(path, request, limit);
+      return Link::Attempt{response.status()};
+    }));
+    return Parse<Response>(*response);
   }
 
-  // Sends the items in as many copies of `empty` as the limit calls for.
-  template <typename Answer, typename Response, typename Request, typename Item>
-  Result<Answer> CallInParts(std::string_view method, const Request& empty,
-                             std::span<const Item> items, uint32_t Info::* limit,
-                             const CallOptions& options) {
-    const absl::Time deadline = absl::Now() + options.timeout;
-    FK20_ASSIGN_OR_RETURN(const Info limits, Limits(options));
-    Reply<Answer> reply;
-    for (size_t first = 0, end = 0; first < items.size(); first = end) {
-      Request request = empty;
-      request.set_priority(ToWire(options.priority));
-      size_t weight = 0;
-      do {
-        weight += Weight(items[end]);
-        Add(items[end++], request);
-      } while (end < items.size() && weight + Weight(items[end]) <= OrUnlimited(limits.*limit));
+  // Hands `call` the items, in shares if they are many.
+  template <typename Answer, typename Item>
+  Result<Answer> Run(std::span<const Item> items, size_t bytes_per_answer, auto call) {
+    size_t bytes = items.size() * bytes_per_answer;
+    for (const Item& item : items) bytes += Bytes(item);
+    List<Answer> answers = Spread<Answer>(items, bytes, link_.options().max_connections, call);
+    if (answers.ok()) return Reply<Answer>{.results = *std::move(answers)};
+    const std::lock_guard lock(mutex_);
+    limits_.reset();
+    return answers.status();
+  }
 
-      const absl::StatusOr<Response> response =
-          Call<Response>(method, absl::Cord(request.SerializeAsString()), deadline);
-      if (const std::optional<BlobError> error = ParseBlobError(response.status())) {
-        return BlameBlob(first + error->index, response.status());
+  // Sends the items in as many copies of `empty` as the server's limit calls for.
+  template <typename Answer, typename Response, typename Request, typename Item>
+  Result<Answer> CallInParts(std::string_view method, Request empty, std::span<const Item> items,
+                             uint32_t Info::* most, const CallOptions& options) {
+    const Limit limit = LimitOf(options);
+    FK20_ASSIGN_OR_RETURN(const Info limits, Limits(options));
+    empty.set_priority(ToWire(options.priority));
+    const std::string header = empty.SerializeAsString();
+    return Run<Answer>(items, 0, [&](std::span<const Item> share) -> List<Answer> {
+      std::vector<Answer> answers;
+      for (size_t first = 0, end = 0; first < share.size(); first = end) {
+        FieldWriter request(header);
+        size_t weight = 0;
+        do {
+          weight += Weight(share[end]);
+          AddItem(share[end++], request);
+        } while (end < share.size() && weight + Weight(share[end]) <= OrUnlimited(limits.*most));
+
+        const auto response = Call<Response>(method, request.Finish(), limit);
+        FK20_RETURN_IF_ERROR(ShiftBlame(first, response.status()));
+        FK20_RETURN_IF_ERROR(CheckCount(Answers(*response).size(), end - first));
+        for (const auto& answer : Answers(*response)) {
+          FK20_ASSIGN_OR_RETURN(answers.emplace_back(), FromWire(answer));
+        }
       }
-      FK20_RETURN_IF_ERROR(response.status());
-      FK20_RETURN_IF_ERROR(CheckCount(Answers(*response).size(), end - first));
-      for (const auto& answer : Answers(*response)) {
-        FK20_ASSIGN_OR_RETURN(reply.results.emplace_back(), FromWire(answer));
-      }
-    }
-    return reply;
+      return answers;
+    });
   }
 
   template <typename Response>
-  static Result<BlobResult> Unpack(absl::StatusOr<Response> response, size_t count,
-                                   const CallOptions& options) {
+  static List<BlobResult> Unpack(absl::StatusOr<Response>& response, size_t count,
+                                 const CallOptions& options) {
     FK20_RETURN_IF_ERROR(response.status());
     FK20_RETURN_IF_ERROR(CheckCount(response->results_size(), count));
-    Reply<BlobResult> reply;
+    std::vector<BlobResult> results;
     for (v1::BlobResult& result : *response->mutable_results()) {
-      FK20_ASSIGN_OR_RETURN(reply.results.emplace_back(), client::FromWire(result, options));
+      FK20_ASSIGN_OR_RETURN(results.emplace_back(), FromWire(result, options));
     }
-    return reply;
+    return results;
   }
 
   // Asked for once, and again after any failure: the server may have restarted with other flags.
@@ -276,13 +272,7 @@ class Remote final : public Backend {
     return info;
   }
 
-  absl::Status ForgetLimits(absl::Status failure) {
-    const std::lock_guard lock(mutex_);
-    limits_.reset();
-    return failure;
-  }
-
-  const Channel channel_;
+  Link link_;
   std::mutex mutex_;
   std::optional<Info> limits_;  // Guarded by mutex_.
 };
@@ -290,8 +280,8 @@ class Remote final : public Backend {
 }  // namespace
 
 absl::StatusOr<Client> Connect(const RemoteOptions& options) {
-  FK20_ASSIGN_OR_RETURN(Channel channel, Channel::Create(options));
-  return Client(std::make_shared<Remote>(std::move(channel)));
+  FK20_RETURN_IF_ERROR(Check(options));
+  return Client(std::make_shared<Remote>(options));
 }
 
 }  // namespace fk20::client

@@ -30,12 +30,14 @@ struct RemoteOptions {
   // Sent with every call, in hex: a server with another setup answers FAILED_PRECONDITION. Empty
   // accepts any setup.
   std::string setup_digest = std::string(kMainnetSetupDigest);
-  // Tries in a row that bring nothing, from 1 to 5. The pauses between five add up to 0.4 s, which
-  // is then how long a call takes to find that the service is down.
-  int max_attempts = 5;
+  // The most tries in a row that bring nothing. With 0 they go on until the call's timeout, but
+  // only once the service has answered this client: a wrong address fails after five, in 0.4 s.
+  int max_attempts = 0;
   // Watches each replica's health. Turn it off behind a proxy that forwards the watch, and so shows
   // one replica's health as that of all. The Traefik configuration in deploy/ does not forward it.
   bool watch_health = true;
+  // To each replica. More than one are opened only for calls that overlap, or that are large.
+  int max_connections = 8;
 };
 
 // Returns at once: connections are made on first use, and made again when they break. Fails only
@@ -43,7 +45,8 @@ struct RemoteOptions {
 //
 // The client learns the server's limits and splits a call to fit them. Prove and Recover use the
 // Stream RPC when the reply would pass 4 MiB, and if the stream breaks they resubmit only the blobs
-// that it left unanswered.
+// that it left unanswered. A replica that stops answering pings is dropped within 2 s, and its
+// calls go to the others.
 absl::StatusOr<Client> Connect(const RemoteOptions& options);
 
 }  // namespace fk20::client

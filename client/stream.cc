@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "absl/time/clock.h"
 #include "client/errors.h"
 #include "client/wire.h"
 #include "kernels/status_macros.h"
@@ -19,10 +18,9 @@ absl::Status ToStatus(const v1::Error& error) {
 // One call's progress through as many streams as it takes.
 class StreamedCall {
  public:
-  StreamedCall(const Channel& channel, std::span<const ProveItem> items, Source source,
-               const CallOptions& options, size_t blobs_per_job)
-      : channel_(channel),
-        items_(items),
+  StreamedCall(std::span<const ProveItem> items, Source source, const CallOptions& options,
+               size_t blobs_per_job)
+      : items_(items),
         source_(source),
         options_(options),
         blobs_per_job_(blobs_per_job),
@@ -36,17 +34,17 @@ class StreamedCall {
   std::vector<BlobResult> TakeResults() { return std::move(results_); }
 
   // Sends what is pending over a new stream. OK only if nothing is left.
-  absl::Status Attempt(absl::Time deadline) {
+  absl::Status Attempt(const Channel& channel, const Limit& limit) {
     size_t sent = 0;
     absl::Status refusal;
-    const absl::Status finish = channel_.Stream(
+    const absl::Status finish = channel.Stream(
         "/fk20.v1.KzgService/Stream", [&] { return NextJob(sent); },
         [&](const std::string& response) {
           const absl::Status status = Accept(response);
           if (!status.ok()) refusal = status;
           return status.ok() || IsOutage(status);  // The other jobs may yet be answered.
         },
-        deadline);
+        limit);
 
     std::erase_if(pending_, [&](size_t item) { return answered_[item]; });
     if (pending_.empty()) return absl::OkStatus();
@@ -80,7 +78,6 @@ class StreamedCall {
     return absl::OkStatus();
   }
 
-  const Channel& channel_;
   const std::span<const ProveItem> items_;
   const Source source_;
   const CallOptions& options_;
@@ -92,30 +89,17 @@ class StreamedCall {
 
 }  // namespace
 
-absl::StatusOr<std::vector<BlobResult>> ComputeByStream(const Channel& channel,
+absl::StatusOr<std::vector<BlobResult>> ComputeByStream(Link& link,
                                                         std::span<const ProveItem> items,
                                                         Source source, const CallOptions& options,
-                                                        size_t blobs_per_job, absl::Time deadline) {
-  StreamedCall call(channel, items, source, options, blobs_per_job);
-  int fruitless = 0;
-  absl::Duration backoff = kFirstBackoff;
-  while (true) {
+                                                        size_t blobs_per_job, const Limit& limit) {
+  StreamedCall call(items, source, options, blobs_per_job);
+  FK20_RETURN_IF_ERROR(link.Retry(limit, [&](const Channel& channel) {
     const size_t before = call.pending();
-    absl::Status status = call.Attempt(deadline);
-    if (status.ok()) return call.TakeResults();
-    if (call.pending() < before) {
-      fruitless = 0;
-      backoff = kFirstBackoff;
-    } else {
-      ++fruitless;
-    }
-    if (!IsOutage(status) || fruitless == channel.options().max_attempts ||
-        absl::Now() + backoff >= deadline) {
-      return status;
-    }
-    absl::SleepFor(backoff);
-    backoff *= kBackoffMultiplier;
-  }
+    const absl::Status status = call.Attempt(channel, limit);
+    return Link::Attempt{status, call.pending() < before};
+  }));
+  return call.TakeResults();
 }
 
 }  // namespace fk20::client

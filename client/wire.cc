@@ -3,8 +3,6 @@
 #include <array>
 #include <numeric>
 
-#include "proto/field_writer.h"
-
 namespace fk20::client {
 namespace {
 
@@ -85,6 +83,37 @@ absl::Cord SerializeStreamRequest(uint64_t id, Source source, const absl::Cord& 
   return FieldWriter(request.SerializeAsString()).Message(field, job).Finish();
 }
 
+void AddItem(const OpenItem& item, FieldWriter& request) {
+  request.Message(v1::OpenRequest::kBlobsFieldNumber, item.blob)
+      .Message(v1::OpenRequest::kPointsFieldNumber, absl::Cord(item.point));
+}
+
+void AddItem(const CellBatch& batch, FieldWriter& request) {
+  v1::CellBatch indices;
+  indices.mutable_cell_indices()->Add(batch.cell_indices.begin(), batch.cell_indices.end());
+  request.Message(v1::VerifyCellsRequest::kBatchesFieldNumber,
+                  FieldWriter(indices.SerializeAsString())
+                      .Message(v1::CellBatch::kCommitmentsFieldNumber, batch.commitments)
+                      .Message(v1::CellBatch::kCellsFieldNumber, batch.cells)
+                      .Message(v1::CellBatch::kProofsFieldNumber, batch.proofs)
+                      .Finish());
+}
+
+void AddItem(const BlobClaim& claim, FieldWriter& request) {
+  request.Message(v1::VerifyBlobsRequest::kBlobsFieldNumber, claim.blob)
+      .Message(v1::VerifyBlobsRequest::kCommitmentsFieldNumber, absl::Cord(claim.commitment))
+      .Message(v1::VerifyBlobsRequest::kProofsFieldNumber, absl::Cord(claim.proof));
+}
+
+void AddItem(const Opening& opening, FieldWriter& request) {
+  v1::Opening wire;
+  wire.set_commitment(opening.commitment);
+  wire.set_point(opening.point);
+  wire.set_value(opening.value);
+  wire.set_proof(opening.proof);
+  request.Message(v1::VerifyOpeningsRequest::kOpeningsFieldNumber, wire.SerializeAsCord());
+}
+
 size_t ResultBytes(const CallOptions& options) {
   const std::array<size_t, 5> bytes = FieldBytes(options);
   return std::reduce(bytes.begin(), bytes.end());
@@ -103,6 +132,27 @@ absl::StatusOr<BlobResult> FromWire(v1::BlobResult& result, const CallOptions& o
                     .cell_proofs = std::move(*result.mutable_cell_proofs()),
                     .cells = std::move(*result.mutable_cells()),
                     .blob_proof = std::move(*result.mutable_blob_proof())};
+}
+
+absl::StatusOr<Verdict> FromWire(const v1::Verdict& verdict) {
+  switch (verdict.kind()) {
+    case v1::Verdict::KIND_VALID:
+      return Verdict{Verdict::Kind::kValid, ""};
+    case v1::Verdict::KIND_INVALID:
+      return Verdict{Verdict::Kind::kInvalid, verdict.reason()};
+    case v1::Verdict::KIND_MALFORMED:
+      return Verdict{Verdict::Kind::kMalformed, verdict.reason()};
+    default:
+      return absl::InternalError("the service gave a verdict of no known kind");
+  }
+}
+
+absl::StatusOr<Opening> FromWire(const v1::Opening& opening) {
+  if (opening.commitment().size() != kBytesPerPoint || opening.proof().size() != kBytesPerPoint ||
+      opening.point().size() != kBytesPerElement || opening.value().size() != kBytesPerElement) {
+    return absl::InternalError("the service gave an opening with fields of the wrong length");
+  }
+  return Opening{opening.commitment(), opening.point(), opening.value(), opening.proof()};
 }
 
 }  // namespace fk20::client

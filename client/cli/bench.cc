@@ -131,10 +131,13 @@ absl::Status Bench(const Settings& flags) {
   Report report{.settings = settings, .connections = settings.connections};
   if (report.connections == 0)
     report.connections = std::min(settings.concurrency, kDefaultConnections);
+  // Left with one call in flight and no --connections, the library spreads a large call by itself.
+  client::RemoteOptions remote = clients->remote_options();
+  if (settings.connections != 0 || report.connections > 1) remote.max_connections = 1;
   std::vector<client::Client> connections;
   while (connections.size() < report.connections) {
     FK20_ASSIGN_OR_RETURN(const client::Client connection,
-                          settings.local ? local : client::Connect(clients->remote_options()));
+                          settings.local ? local : client::Connect(remote));
     // An empty call connects, learns the server's limits, and tries the options.
     FK20_RETURN_IF_ERROR(clients->Take(connection.Prove({}, settings.call)).status());
     connections.push_back(connection);

@@ -74,10 +74,12 @@ client::Client Clients::Local(uint32_t cell_size) {
 
 client::Client Clients::For(uint32_t cell_size) {
   if (!remote_) return Local(cell_size);
-  client::Client client = *remote_;
-  if (settings_.verify) client = WithVerification(client, Local(cell_size));
-  if (settings_.fallback) client = WithFallback(client, Local(cell_size));
-  return client;
+  const client::Client local = Local(cell_size);
+  client::Client fresh = *remote_;
+  if (settings_.verify) fresh = WithVerification(fresh, local);
+  if (settings_.fallback) fresh = WithFallback(fresh, local);
+  const std::lock_guard lock(mutex_);
+  return guarded_.try_emplace(cell_size, fresh).first->second;  // It remembers an outage.
 }
 
 absl::Status Clients::Explain(const absl::Status& status) const {

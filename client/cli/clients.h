@@ -54,8 +54,8 @@ class Clients {
   client::RemoteOptions remote_options_;
   std::optional<client::Client> remote_;
 
-  std::mutex mutex_;  // Guards the rest.
-  std::map<uint32_t, client::Client> local_;
+  std::mutex mutex_;                                    // Guards the rest.
+  std::map<uint32_t, client::Client> local_, guarded_;  // By cell size.
   bool used_server_ = false;
   bool used_cpu_ = false;
   bool reported_fallback_ = false;

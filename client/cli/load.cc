@@ -44,7 +44,9 @@ class Load {
       const Clock::time_point due = settings_.rate > 0 ? Scheduled(call) : Clock::now();
       if (due >= end_) return;
       std::this_thread::sleep_until(due);
-      auto reply = client.Prove(batch, settings_.call);
+      client::CallOptions options = settings_.call;
+      options.patience = absl::FromChrono(end_ - due);  // A lost server does not prolong the run.
+      auto reply = client.Prove(batch, options);
       Record(first_blob, due, Clock::now(), reply);
     }
   }

@@ -136,7 +136,9 @@ std::vector<Flag> Flags(Settings& s) {
        Into(s.server)},
       {kServerFlags, "timeout", "DURATION", "How long a call may take. The default is 2m.",
        Into(s.call.timeout, kTick, kForever)},
-      {kServerFlags, "attempts", "1..5", "Tries for each call. The default is 5.",
+      {kServerFlags, "attempts", "1..5",
+       "The most tries for a call. By default they go on until --timeout, once the server has "
+       "answered.",
        Into(s.attempts, 1, 5)},
       {kSafetyFlags | kBenchFlags, "priority", "urgent|normal|bulk", "The queue to wait in.",
        OneOf(s.call.priority, {{"urgent", Priority::kUrgent},

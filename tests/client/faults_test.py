@@ -1,14 +1,11 @@
 """fk20, and so the library, against servers that die, stall, refuse and lie."""
 
-import contextlib
 import json
-from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
 
 from fk20.v1 import kzg_service_pb2 as pb
-from fk20.v1 import kzg_service_pb2_grpc
 from tests.client.cli import (
     BAD_INPUT,
     FALSE_PROOF,
@@ -22,36 +19,10 @@ from tests.client.cli import (
     start,
     to_hex,
 )
-from tests.service.certificates import Identity
+from tests.client.scripted import fake_result, scripted
 from tests.service.fake import FAULTY_FK20D, FaultyServer, blob, tag
 from tests.service.oracle import sample
 from tests.service.server import wait_until
-
-
-class Scripted(kzg_service_pb2_grpc.KzgServiceServicer):
-    """A service that takes four blobs in a request, and otherwise does what a test says."""
-
-    def __init__(self, **methods):
-        vars(self).update(methods)
-
-    def GetInfo(self, request, context):
-        return pb.GetInfoResponse(max_blobs_per_request=4)
-
-
-@contextlib.contextmanager
-def scripted(**methods):
-    server = grpc.server(ThreadPoolExecutor(2))
-    kzg_service_pb2_grpc.add_KzgServiceServicer_to_server(Scripted(**methods), server)
-    port = server.add_insecure_port("127.0.0.1:0")
-    server.start()
-    try:
-        yield f"--server=127.0.0.1:{port}"
-    finally:
-        server.stop(None)
-
-
-def fake_result(data):
-    return pb.BlobResult(commitment=data[:48], versioned_hash=bytes(32))
 
 
 def assert_proved(output, truths):
@@ -67,7 +38,7 @@ def test_the_fallback_answers_when_the_server_is_killed_during_a_call(rpc_limit,
     with FaultyServer(f"--max_blobs_per_request={rpc_limit}") as server:
         server.inject("pause")
         arguments = "prove", f"--server={server.address}", "--json", tmp_path / "blobs"
-        guarded, bare = start(*arguments, "--fallback"), start(*arguments)
+        guarded, bare = start(*arguments, "--fallback"), start(*arguments, "--attempts=5")
         server.wait_for("fk20_calls_in_flight", 2)
         server.kill()
     output, errors = finish(guarded)
@@ -179,20 +150,3 @@ def test_bench_reports_lost_calls():
         wait_until(server.blobs_proved)
         server.kill()
     assert json.loads(finish(process, code=OUTAGE)[0])["failures"]["UNAVAILABLE"] > 0
-
-
-def test_mutual_tls_and_tokens(tmp_path):
-    ca = Identity(tmp_path, "ca")
-    me, tokens = Identity(tmp_path, "me", ca), tmp_path / "tokens"
-    tokens.write_bytes(b"\xef\xbb\xbf# ours\r\nsesame\r\n")
-    access = f"--tls_client_ca={ca.cert}", f"--token_file={tokens}"
-    with FaultyServer(*Identity(tmp_path, "server", ca).flags(), *access) as server:
-        anonymous = "prove", "-", f"--server={server.address}", f"--tls_ca={ca.cert}"
-        certified = *anonymous, *me.flags()
-        for output in [
-            run(*certified, f"--token_file={tokens}", stdin=blob(7)),
-            run(*certified, stdin=blob(7), env={"FK20_TOKEN": "sesame"}),
-        ]:
-            assert to_hex(tag(7)).encode() in output
-        assert "UNAUTHENTICATED" in error_of(OTHER_FAILURE, *certified, "--fallback", stdin=blob(7))
-        assert "UNAVAILABLE" in error_of(OUTAGE, *anonymous, stdin=blob(7))

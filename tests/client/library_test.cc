@@ -8,6 +8,7 @@
 
 #include "absl/log/absl_check.h"
 #include "client/cells.h"
+#include "client/errors.h"
 #include "client/fallback.h"
 #include "client/local.h"
 #include "client/remote.h"
@@ -96,6 +97,28 @@ TEST_F(RemoteTest, SplitCallsKeepTheirOrderAndNameTheRightBlob) {
   blobs[4] = items[4].blob = std::string(kBytesPerBlob, '\xff');
   EXPECT_THAT(client().Open(items).status().message(), StartsWith("blob 4: "));
   EXPECT_THAT(client().Prove(blobs).status().message(), StartsWith("blob 4: "));
+}
+
+TEST_F(RemoteTest, ACallThatIsSpreadOverConnectionsKeepsItsOrderAndNamesTheRightBlob) {
+  std::vector<absl::Cord> blobs;
+  for (int i = 0; i < 100; ++i) blobs.push_back(Blob(i));
+  const Reply<BlobResult> reply = client().Prove(blobs).value();
+  ASSERT_EQ(reply.results.size(), blobs.size());
+  for (int i = 0; i < 100; ++i) EXPECT_EQ(reply.results[i].commitment, Tag(i));
+
+  blobs[77] = std::string(kBytesPerBlob, '\xff');
+  const absl::Status refusal = client().Prove(blobs).status();
+  EXPECT_THAT(refusal.message(), StartsWith("blob 77: "));
+  EXPECT_EQ(ParseBlobError(refusal).value_or(BlobError()).index, 77);
+}
+
+TEST(ErrorsTest, TheDetailNamesTheBlobAndTheTextDoesForRelease010) {
+  const absl::Status text = absl::InvalidArgumentError("blob 3: too short");
+  EXPECT_EQ(ParseBlobError(text).value_or(BlobError()).index, 3);
+  absl::Status reworded = absl::InvalidArgumentError("a proxy's words");
+  BlameBlob(5, text).ForEachPayload(
+      [&](std::string_view type, const absl::Cord& detail) { reworded.SetPayload(type, detail); });
+  EXPECT_EQ(ShiftBlame(10, reworded).message(), "blob 15: too short");
 }
 
 TEST_F(RemoteTest, ACellBatchOverTheLimitStillGetsOneVerdict) {
