@@ -1,4 +1,4 @@
-# From the checkout's root: docker build --file deploy/Dockerfile --tag fk20d .
+# `./dev image` builds it, as does `docker compose up`.
 
 FROM mambaorg/micromamba:2.3.2 AS build
 USER root
@@ -8,7 +8,10 @@ COPY dev environment.yml ./
 COPY tools/environment.sh tools/
 RUN ./dev env >/dev/null
 COPY . .
-RUN ./dev package \
+# Such as "89". Code for one family of cards builds minutes sooner than code for all.
+ARG CUDA_ARCHS
+RUN ./dev package ${CUDA_ARCHS:+--//tools/bazel:cuda_architectures=$CUDA_ARCHS} \
+    && ./dev bazel shutdown \
     && mkdir /opt/fk20 \
     && bash -c 'source <(./dev env) && tar -xf dist/fk20-*-linux-x86_64.tar.xz -C /opt/fk20 --strip-components=1'
 

@@ -16,7 +16,7 @@ mkdir -p "$root"/{bin,python} dist
 # Every program tagged "gpu", the server and the client, each at its path in the workspace.
 mapfile -t programs < <(bazel query --noshow_progress \
   'kind("cc_(binary|test)",attr(tags,"\bgpu\b",//...)+attr(name,"^fk20d?$",//server:all+//client/...))')
-bazel build "$@" "${programs[@]}" //proto:kzg_service_py //proto:health_py
+bazel build "$@" "${programs[@]}" //proto:kzg_service_py //proto:health_py //proto:status_py
 for label in "${programs[@]}"; do
   path=${label#//}
   relocate "$root" "bazel-bin/${path/://}" "${path/://}"

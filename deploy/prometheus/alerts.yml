@@ -8,8 +8,13 @@ groups:
         annotations:
           summary: No replica is serving, so callers are failing or on their fallback.
 
+      # A stopped container leaves DNS, and its series with it. The last line notices that for an
+      # hour, unless as many replicas have come in its place.
       - alert: Fk20ReplicaDown
-        expr: up{job="fk20d"} == 0 or fk20_serving == 0
+        expr: >
+          up{job="fk20d"} == 0 or fk20_serving == 0
+          or (max_over_time(up{job="fk20d"}[1h]) unless up{job="fk20d"})
+            and on () (count(up{job="fk20d"}) or vector(0)) < max_over_time(count(up{job="fk20d"})[1h:15s])
         for: 2m
         labels: { severity: warning }
         annotations:

@@ -31,3 +31,25 @@ tests:
       - expr: count(ALERTS{alertstate="firing"})
         eval_time: 30m
         exp_samples: [{ labels: "{}", value: 7 }]
+
+  - name: a replica that has left discovery is down
+    interval: 1m
+    input_series:
+      - { series: 'up{job="fk20d",instance="a"}', values: 1x30 }
+      - { series: 'up{job="fk20d",instance="b"}', values: 1x9 stale }
+    alert_rule_test:
+      - { alertname: Fk20ReplicaDown, eval_time: 9m, exp_alerts: [] }
+      - alertname: Fk20ReplicaDown
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: fk20d, instance: b }
+            exp_annotations: { summary: b is not serving. Its log has the cause. }
+
+  - name: a replica that was replaced under another address is not
+    interval: 1m
+    input_series:
+      - { series: 'up{job="fk20d",instance="a"}', values: 1x30 }
+      - { series: 'up{job="fk20d",instance="b"}', values: 1x9 stale }
+      - { series: 'up{job="fk20d",instance="c"}', values: _x11 1x19 }
+    alert_rule_test:
+      - { alertname: Fk20ReplicaDown, eval_time: 13m, exp_alerts: [] }

@@ -44,9 +44,10 @@ def image() -> tuple[dict[str, str], list[str]]:
 def unit() -> dict[str, list[str]]:
     """The words of each setting of the systemd unit."""
     text = Path("deploy/systemd/fk20d.service").read_text()
-    return {
-        key: shlex.split(value) for key, value in re.findall(r"^(\w+)=(.*)", text, re.MULTILINE)
-    }
+    settings: dict[str, list[str]] = {}
+    for key, value in re.findall(r"^(\w+)=(.*)", text, re.MULTILINE):
+        settings.setdefault(key, []).extend(shlex.split(value))
+    return settings
 
 
 def free_address() -> str:

@@ -73,6 +73,12 @@ def test_the_package_needs_only_glibc_and_has_its_licences(package):
     assert all(any((package / "share/licenses" / name).iterdir()) for name in bundled)
 
 
+def test_the_package_looks_for_nothing_under_the_builders_home(package):
+    toolchain = os.environb[b"CONDA_PREFIX"]
+    for file in [*package.glob("bin/*"), *package.glob("lib/**/*.so*")]:
+        assert toolchain not in file.read_bytes(), file
+
+
 def test_the_package_passes_its_smoke_test_with_an_empty_environment(package, tmp_path):
     launcher = tmp_path / "launch"
     launcher.write_text(f'#!/bin/sh\nexec env -i "{package}/bin/fk20d" "$@"\n')
@@ -171,6 +177,9 @@ def test_the_charts_defaults_and_options(package):
     pause = container["lifecycle"]["preStop"]["sleep"]["seconds"]
     assert "--drain_timeout=30s" in container["args"]
     assert template["spec"]["terminationGracePeriodSeconds"] > pause + 31
+    # A stock client keeps a connection, then waits out gRPC's and the cluster's 30 s for names.
+    [age] = re.findall(r"--max_connection_age=(\d+)s", " ".join(container["args"]))
+    assert objects["Deployment", "fk20d"]["spec"]["minReadySeconds"] > 1.1 * int(age) + 30 + 30
     headless = objects["Service", "fk20d-headless"]["spec"]
     assert headless["clusterIP"] == "None"
     for selector in [
@@ -199,6 +208,8 @@ def test_the_systemd_units_command_is_valid(package):
     environment = dict(pair.split("=") for pair in settings["Environment"])
     command = [program.replace("/opt/fk20", str(package)), *arguments, "--check_config"]
     subprocess.run(command, env=environment, check=True)
+    assert "-+/usr/bin/nvidia-smi" in settings["ExecStartPre"]
+    assert "-HUP" in settings["ExecReload"]
     assert int(*settings["TimeoutStopSec"]) > int(environment["FK20_DRAIN_TIMEOUT"][:-1]) + 1
 
 

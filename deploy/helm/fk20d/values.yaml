@@ -11,6 +11,12 @@ gpusPerReplica: 1
 extraArgs: [] # More flags of fk20d, such as --cell_sizes=64,16.
 drainSeconds: 30
 
+# A stock gRPC client looks the service up only when a connection ends, and at most every 30 s, and
+# the cluster's DNS may cache an answer for 30 s more. So connections end often, and a rollout leaves
+# each new replica alone for all of that time before it stops the next old one.
+connectionAgeSeconds: 30
+minReadySeconds: 100
+
 auth:
   # Callers must send a bearer token. Without tokens, set tls.clientCaSecret or allowUnauthenticated.
   tokens: true

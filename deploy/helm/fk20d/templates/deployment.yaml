@@ -21,6 +21,7 @@ spec:
   {{- if not .Values.autoscaling.enabled }}
   replicas: {{ .Values.replicas }}
   {{- end }}
+  minReadySeconds: {{ .Values.minReadySeconds }}
   strategy:
     # A rollout must not wait for a spare GPU.
     rollingUpdate: { maxSurge: 0, maxUnavailable: 1 }
@@ -67,6 +68,7 @@ spec:
             - --engine={{ .Values.engine }}
             - --devices=all
             - --drain_timeout={{ .Values.drainSeconds }}s
+            - --max_connection_age={{ .Values.connectionAgeSeconds }}s
             - --log_format=json
             {{- if .Values.auth.tokens }}
             - --token_file=/etc/fk20d/auth/tokens

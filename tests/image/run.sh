@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# run.sh [BUILD_ARGUMENT...]: builds the real Dockerfile and tests the image, with no container engine
+# and no image registry. It needs root, buildah, crun and mmdebstrap, and the toolchain active.
+set -euo pipefail
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export BUILDAH_ISOLATION=chroot CONTAINERS_STORAGE_CONF=$scratch/storage.conf
+printf '[storage]\ndriver = "vfs"\ngraphroot = "%s/images"\nrunroot = "%s/run"\n' \
+  "$scratch" "$scratch" >"$CONTAINERS_STORAGE_CONF"
+
+# The stand-ins are as bare as the real bases: the least Debian, and that with micromamba.
+{ read -r build_base && read -r run_base; } < <(awk '$1 == "FROM" { print $2 }' deploy/Dockerfile)
+mmdebstrap --quiet --mode=root --variant=minbase --include=ca-certificates bookworm \
+  "$scratch/debian.tar" /etc/apt/sources.list.d/debian.sources
+base=$(buildah from scratch)
+buildah add --quiet "$base" "$scratch/debian.tar" /
+buildah config --env PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin "$base"
+buildah commit --quiet "$base" "$run_base" >/dev/null
+buildah copy --quiet "$base" "$(type -P micromamba)" /usr/bin/micromamba
+buildah commit --quiet --rm "$base" "$build_base" >/dev/null
+
+# The installed toolchain and Bazel's cache are lent to the build, to spare it ten minutes.
+FK20_BUILDER=buildah ./dev image --pull-never --volume "${CONDA_PREFIX%/*}:/root/.cache/fk20" "$@"
+TEST_TMPDIR=$scratch python -m pytest -p no:cacheprovider --quiet tests/image/image_test.py
