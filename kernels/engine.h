@@ -96,6 +96,9 @@ struct EngineOptions {
   size_t table_mib = 0;
   // Host threads. 0 means one for each core that the process may use.
   int threads = 0;
+  // Starts in milliseconds, and leaves the tables and the self-test to the first call that needs a
+  // commitment or a proof. Verifying, and computing or recovering cells alone, never wait for them.
+  bool lazy_tables = false;
 };
 
 // How much work makes one batch: about 15 ms on a GPU, and under a second on the CPU.
@@ -110,7 +113,8 @@ struct EngineInfo {
   std::string device;  // "NVIDIA H100 80GB HBM3", "16 CPU threads".
   std::vector<uint32_t> cell_sizes;
   size_t table_bytes = 0;
-  size_t memory_bytes = 0;  // All that the engine holds on its device. Fixed once it has started.
+  // All that the engine holds on its device once it has started. Only lazy tables come later.
+  size_t memory_bytes = 0;
   // This many normal calls at once keep the device busy, and one urgent call runs beside them.
   // Further calls wait their turn.
   int concurrency = 1;

@@ -16,7 +16,8 @@ size_t EnoughThreads(const DeviceShape& shape) { return size_t{8} * shape.thread
 
 BlobBuffers::BlobBuffers(Workspace& workspace, const Resident& resident, size_t blobs) {
   const size_t all_cells = blobs * 2 * resident.geometry.k, elements = blobs * 2 * kElementsPerBlob;
-  const auto most_slots = std::ranges::max(resident.plans, {}, &ResidentPlan::slots).slots();
+  uint32_t most_slots = 0;
+  for (const ResidentPlan& plan : resident.plans) most_slots = std::max(most_slots, plan.slots());
   input = workspace.TakeMirror<Fr::Bytes>(elements);
   out_of_range = workspace.TakeMirror<uint8_t>(blobs * kElementsPerBlob);
   cell_indices = workspace.TakeMirror<uint16_t>(all_cells);

@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "kernels/pipeline/equation.h"
 #include "kernels/pipeline/lanes.h"
+#include "kernels/pipeline/lazy_engine.h"
 #include "kernels/pipeline/prover.h"
 #include "kernels/pipeline/resident.h"
 #include "kernels/pipeline/self_test.h"
@@ -33,20 +34,21 @@ absl::Status CheckCellSizes(std::span<const uint32_t> sizes) {
 
 class Pipeline final : public Engine {
  public:
-  Pipeline(Hardware hardware, std::shared_ptr<const Setup> setup)
-      : hardware_(std::move(hardware)), equation_(std::move(setup), *hardware_.pool) {}
+  Pipeline(std::shared_ptr<const Hardware> hardware, std::shared_ptr<const Setup> setup)
+      : hardware_(std::move(hardware)), equation_(std::move(setup), *hardware_->pool) {}
 
+  // With `options.lazy_tables` it gets no tables, and must be given no call that needs an MSM.
   absl::Status Start(const Setup& setup, const EngineOptions& options) {
     FK20_RETURN_IF_ERROR(CheckCellSizes(options.cell_sizes));
     constexpr size_t kMostMib = SIZE_MAX >> 20;
-    const size_t budget = options.table_mib == 0 ? hardware_.default_table_bytes
+    const size_t budget = options.table_mib == 0 ? hardware_->default_table_bytes
                                                  : std::min(options.table_mib, kMostMib) << 20;
     FK20_ASSIGN_OR_RETURN(const auto widths, ChooseWidths(options.cell_sizes.size(), budget));
-    Device& device = *hardware_.device;
-    info_ = {.kind = hardware_.kind,
+    Device& device = *hardware_->device;
+    info_ = {.kind = hardware_->kind,
              .device = device.name(),
              .cell_sizes = options.cell_sizes,
-             .concurrency = hardware_.concurrency};
+             .concurrency = hardware_->concurrency};
 
     FK20_ASSIGN_OR_RETURN(const auto stream, device.NewStream(Urgency::kNormal));
     FK20_ASSIGN_OR_RETURN(const RootTables roots, CopyRoots(device, *stream));
@@ -55,24 +57,26 @@ class Pipeline final : public Engine {
     for (size_t i = 0; i < widths.size(); ++i) {
       const uint32_t size = options.cell_sizes[i];
       FK20_ASSIGN_OR_RETURN(Resident resident,
-                            Resident::Create(device, *stream, roots, setup, size, widths[i]));
+                            Resident::Create(device, *stream, roots, size, widths[i]));
+      if (!options.lazy_tables) FK20_RETURN_IF_ERROR(resident.BuildTables(device, *stream, setup));
       footprint.Cover(Prover::Measure(resident));
       info_.table_bytes += Table::Entries(widths[i]) * sizeof(Affine);
       residents_.emplace(size, std::move(resident));
     }
-    FK20_ASSIGN_OR_RETURN(lanes_, Lanes::Create(device, hardware_.concurrency, footprint));
-    verifier_.emplace(roots, claims_per_batch_, equation_, *lanes_, *hardware_.pool);
+    FK20_ASSIGN_OR_RETURN(lanes_, Lanes::Create(device, hardware_->concurrency, footprint));
+    verifier_.emplace(roots, claims_per_batch_, equation_, *lanes_, *hardware_->pool);
     info_.memory_bytes = device.allocated_bytes();
 
-    if (hardware_.host != nullptr) {
-      host_claims_ = kHostClaimsPerThread * hardware_.pool->threads();
-      const size_t batch_size = Verifier::BatchSize(hardware_.host->shape());
-      FK20_ASSIGN_OR_RETURN(host_lanes_, Lanes::Create(*hardware_.host, hardware_.concurrency,
+    if (hardware_->host != nullptr) {
+      host_claims_ = kHostClaimsPerThread * hardware_->pool->threads();
+      const size_t batch_size = Verifier::BatchSize(hardware_->host->shape());
+      FK20_ASSIGN_OR_RETURN(host_lanes_, Lanes::Create(*hardware_->host, hardware_->concurrency,
                                                        Verifier::Measure(batch_size)));
       host_verifier_.emplace(RootTables{Roots().data(), InverseRoots().data()}, batch_size,
-                             equation_, *host_lanes_, *hardware_.pool);
+                             equation_, *host_lanes_, *hardware_->pool);
     }
     FK20_RETURN_IF_ERROR(stream->Wait());
+    if (options.lazy_tables) return absl::OkStatus();
     return SelfTest(*this, setup, /*copies=*/device.shape().warp);
   }
 
@@ -120,14 +124,14 @@ class Pipeline final : public Engine {
   }
 
   Prover ProverFor(uint32_t cell_size) const {
-    return {residents_.at(cell_size), *lanes_, *hardware_.pool};
+    return {residents_.at(cell_size), *lanes_, *hardware_->pool};
   }
 
   const Verifier& VerifierFor(size_t claims) const {
     return host_verifier_ && claims <= host_claims_ ? *host_verifier_ : *verifier_;
   }
 
-  Hardware hardware_;
+  std::shared_ptr<const Hardware> hardware_;
   Equation equation_;
   EngineInfo info_;
   std::map<uint32_t, Resident> residents_;
@@ -136,14 +140,25 @@ class Pipeline final : public Engine {
   std::optional<Verifier> verifier_, host_verifier_;
 };
 
+absl::StatusOr<std::unique_ptr<Engine>> StartPipeline(std::shared_ptr<const Hardware> hardware,
+                                                      const std::shared_ptr<const Setup>& setup,
+                                                      const EngineOptions& options) {
+  auto pipeline = std::make_unique<Pipeline>(std::move(hardware), setup);
+  FK20_RETURN_IF_ERROR(pipeline->Start(*setup, options));
+  return pipeline;
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Engine>> NewPipeline(Hardware hardware,
                                                     const std::shared_ptr<const Setup>& setup,
                                                     const EngineOptions& options) {
-  auto pipeline = std::make_unique<Pipeline>(std::move(hardware), setup);
-  FK20_RETURN_IF_ERROR(pipeline->Start(*setup, options));
-  return pipeline;
+  const auto shared = std::make_shared<const Hardware>(std::move(hardware));
+  FK20_ASSIGN_OR_RETURN(auto engine, StartPipeline(shared, setup, options));
+  if (!options.lazy_tables) return engine;
+  EngineOptions eager = options;
+  eager.lazy_tables = false;
+  return NewLazyEngine(std::move(engine), [=] { return StartPipeline(shared, setup, eager); });
 }
 
 }  // namespace fk20

@@ -23,7 +23,7 @@ struct Hardware {
   size_t default_table_bytes = 0;
 };
 
-// Builds the tables and runs the self-test before it returns.
+// Builds the tables and runs the self-test before it returns, unless the tables are lazy.
 absl::StatusOr<std::unique_ptr<Engine>> NewPipeline(Hardware hardware,
                                                     const std::shared_ptr<const Setup>& setup,
                                                     const EngineOptions& options);

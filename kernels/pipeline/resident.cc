@@ -1,6 +1,7 @@
 #include "kernels/pipeline/resident.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "absl/strings/str_format.h"
@@ -68,24 +69,25 @@ absl::StatusOr<std::vector<uint32_t>> ChooseWidths(size_t tables, size_t budget_
 }
 
 absl::StatusOr<Resident> Resident::Create(Device& device, Stream& stream, const RootTables& roots,
-                                          const Setup& setup, uint32_t cell_size, uint32_t width) {
+                                          uint32_t cell_size, uint32_t width) {
   Resident resident = {device.shape(), roots, Geometry::ForCellSize(cell_size), {nullptr, width}};
   const uint32_t k = resident.geometry.k;
-  FK20_ASSIGN_OR_RETURN(resident.table.entries, device.Allocate<Affine>(Table::Entries(width)));
-
   std::vector<Fr> factors;
   for (const Fr& inverse : InverseRoots().first(2 * k)) factors.push_back(inverse.Half());
   FK20_ASSIGN_OR_RETURN(resident.proof_factors, device.Copy<Fr>(stream, factors));
   factors.assign(k, Fr::FromInteger(k).Inverse());
   FK20_ASSIGN_OR_RETURN(resident.commitment_factors, device.Copy<Fr>(stream, factors));
-
-  for (const Strategy& strategy : Strategies(k)) {
-    FK20_ASSIGN_OR_RETURN(ResidentPlan plan,
-                          ResidentPlan::Create(device, stream, PlanProofs(k, strategy)));
-    resident.plans.push_back(std::move(plan));
-  }
-  FK20_RETURN_IF_ERROR(BuildTable(device, stream, setup, resident.geometry, resident.table));
   return resident;
+}
+
+absl::Status Resident::BuildTables(Device& device, Stream& stream, const Setup& setup) {
+  for (const Strategy& strategy : Strategies(geometry.k)) {
+    FK20_ASSIGN_OR_RETURN(ResidentPlan plan,
+                          ResidentPlan::Create(device, stream, PlanProofs(geometry.k, strategy)));
+    plans.push_back(std::move(plan));
+  }
+  FK20_ASSIGN_OR_RETURN(table.entries, device.Allocate<Affine>(Table::Entries(table.width)));
+  return BuildTable(device, stream, setup, geometry, table);
 }
 
 const ResidentPlan& Resident::PlanFor(uint32_t blobs) const {
@@ -95,9 +97,10 @@ const ResidentPlan& Resident::PlanFor(uint32_t blobs) const {
 
 uint32_t Resident::BatchSize() const {
   constexpr double kProductsPerEntry = 9.3, kProductsPerDoubling = 6.9;
+  constexpr double kProductsPerButterfly = 1420;  // Stage 4's plans come to this many k log k.
   const double products = 2 * kBases * WindowCount(table.width) * kProductsPerEntry +
                           2 * geometry.k * kHalfBits * kProductsPerDoubling +
-                          plans.back().Products();
+                          geometry.k * std::countr_zero(geometry.k) * kProductsPerButterfly;
   const auto blobs = static_cast<uint32_t>(shape.threads * shape.products_per_batch / products);
   // The caps bound a lane's memory. A scaling's row has two items for each blob.
   const uint32_t most = shape.warp > 1 ? 256 : 48, step = std::max(shape.warp / 2, 1U);

@@ -21,9 +21,11 @@ absl::StatusOr<std::vector<uint32_t>> ChooseWidths(size_t tables, size_t budget_
 
 // Everything for proving at one cell size.
 struct Resident {
-  // Queues the work on `stream`: wait for it before use.
+  // Both queue their work on `stream`: wait for it before use. Only the second takes long, and only
+  // stages 3 and 4 need it.
   static absl::StatusOr<Resident> Create(Device& device, Stream& stream, const RootTables& roots,
-                                         const Setup& setup, uint32_t cell_size, uint32_t width);
+                                         uint32_t cell_size, uint32_t width);
+  absl::Status BuildTables(Device& device, Stream& stream, const Setup& setup);
 
   // Stage 4's quickest plan for so many blobs.
   const ResidentPlan& PlanFor(uint32_t blobs) const;

@@ -5,8 +5,7 @@
 namespace fk20 {
 namespace {
 
-constexpr double kProductsPerAddition = 11.5, kAdditionsPerScaling = 110;
-constexpr double kAdditionsPerLaunch = 0.4;
+constexpr double kAdditionsPerScaling = 110, kAdditionsPerLaunch = 0.4;
 
 }  // namespace
 
@@ -16,9 +15,6 @@ absl::StatusOr<ResidentPlan> ResidentPlan::Create(Device& device, Stream& stream
   result.inputs_ = plan.inputs;
   result.slots_ = plan.slots;
   result.layers_ = plan.layers;
-  auto additions = static_cast<double>(plan.adds.size());
-  for (const ScaleOp& op : plan.scales) additions += op.ways * kAdditionsPerScaling;
-  result.products_ = additions * kProductsPerAddition;
   FK20_ASSIGN_OR_RETURN(result.adds_, device.Copy<AddOp>(stream, plan.adds));
   FK20_ASSIGN_OR_RETURN(result.scales_, device.Copy<ScaleOp>(stream, plan.scales));
   FK20_ASSIGN_OR_RETURN(result.steps_, device.Copy<ChainStep>(stream, plan.steps));

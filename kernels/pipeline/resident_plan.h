@@ -20,9 +20,8 @@ class ResidentPlan {
   // it.
   const G1* Run(Stream& stream, G1* slots, uint32_t columns) const;
 
-  // Estimates: the time of a run, in point operations, and the Fp products for each column.
+  // Estimates the time of a run, in point operations.
   double Time(const DeviceShape& shape, uint32_t columns) const;
-  double Products() const { return products_; }
 
  private:
   ResidentPlan() = default;
@@ -30,7 +29,6 @@ class ResidentPlan {
   Stage LayerStage(const Plan::Layer& layer, G1* slots, uint32_t columns) const;
 
   uint32_t inputs_ = 0, slots_ = 0;
-  double products_ = 0;
   std::vector<Plan::Layer> layers_;
   const AddOp* adds_ = nullptr;
   const ScaleOp* scales_ = nullptr;

@@ -40,6 +40,15 @@ absl::StatusOr<std::unique_ptr<Engine>> NewEngine(const std::string& place,
                      setup, options);
 }
 
+absl::StatusOr<std::unique_ptr<Engine>> NewTappedEngine(TappedDevice::Tap tap,
+                                                        EngineOptions options,
+                                                        const std::shared_ptr<ThreadPool>& pool) {
+  options.table_mib = 24;
+  return NewPipeline(
+      {.pool = pool, .device = std::make_unique<TappedDevice>(NewCpuDevice(pool), std::move(tap))},
+      TestSetup(), options);
+}
+
 Known::Known(Polynomial coefficients, const Fr& tau)
     : polynomial(std::move(coefficients)), secret(tau) {
   polynomial.resize(kElementsPerBlob, Fr::Zero());

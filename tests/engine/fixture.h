@@ -10,6 +10,7 @@
 #include "kernels/engine.h"
 #include "kernels/testing/places.h"
 #include "kernels/testing/reference.h"
+#include "kernels/testing/tapped_device.h"
 
 namespace fk20::testing {
 
@@ -22,6 +23,11 @@ ThreadPool& Pool();
 absl::StatusOr<std::unique_ptr<Engine>> NewEngine(const std::string& place,
                                                   const std::shared_ptr<const Setup>& setup,
                                                   EngineOptions options);
+
+// A CPU engine with small tables, whose launches pass through `tap`.
+absl::StatusOr<std::unique_ptr<Engine>> NewTappedEngine(
+    TappedDevice::Tap tap, EngineOptions options = {},
+    const std::shared_ptr<ThreadPool>& pool = std::make_shared<ThreadPool>());
 
 // A polynomial, and what an engine should make of it.
 struct Known {

@@ -6,7 +6,6 @@
 
 #include <map>
 
-#include "kernels/cpu/cpu_device.h"
 #include "kernels/cpu/cpu_engine.h"
 #include "kernels/pipeline/resident.h"
 #include "kernels/testing/tapped_device.h"
@@ -17,13 +16,6 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-
-absl::StatusOr<std::unique_ptr<Engine>> NewTappedEngine(TappedDevice::Tap tap) {
-  const auto pool = std::make_shared<ThreadPool>();
-  return NewPipeline(
-      {.pool = pool, .device = std::make_unique<TappedDevice>(NewCpuDevice(pool), std::move(tap))},
-      TestSetup(), {.table_mib = 24});
-}
 
 TEST(PipelineTest, DoesOnlyTheWorkAskedForAndStaysBrokenAfterAFault) {
   std::map<char, int> launches;  // By the stage's number.

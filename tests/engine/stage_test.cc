@@ -67,10 +67,10 @@ class StageTest : public PlaceTest {
     const std::unique_ptr<Device> device =
         OnGpu() ? OpenCudaDevice(0).value().device : NewCpuDevice(std::make_shared<ThreadPool>());
     const std::unique_ptr<Stream> stream = device->NewStream(Urgency::kNormal).value();
-    const Resident resident =
-        Resident::Create(*device, *stream, CopyRoots(*device, *stream).value(), *TestSetup(),
-                         cell_size, OnGpu() ? 16 : 6)
-            .value();
+    Resident resident = Resident::Create(*device, *stream, CopyRoots(*device, *stream).value(),
+                                         cell_size, OnGpu() ? 16 : 6)
+                            .value();
+    ABSL_CHECK_OK(resident.BuildTables(*device, *stream, *TestSetup()));
     Lane lane = PoisonedLane(*device, *stream, resident, blobs);
     BlobSteps steps(lane, resident, blobs);
     const BlobBuffers& buffers = steps.buffers();
