@@ -6,6 +6,5 @@
 namespace fk20 {
 
 template struct Kernel<SumTableEntries>;
-template struct Kernel<JoinWindows>;
 
 }  // namespace fk20

@@ -6,6 +6,7 @@
 
 namespace fk20 {
 
+template struct Kernel<CutTeeth>;
 template struct Kernel<SeedTable>;
 template struct Kernel<ExtendTable>;
 template struct Kernel<FoldPoints>;

@@ -40,7 +40,7 @@ TEST(ScalarTest, SignedDigitsOfTheHalvesAddUpAtEveryWidth) {
     for (const Fr& scalar : scalars) {
       const SplitScalar split = SplitScalar::From(scalar);
       Fr sum = Fr::Zero();
-      for (uint32_t window = WindowCount(width); window-- > 0;) {
+      for (uint32_t window = (kHalfBits + width - 1) / width; window-- > 0;) {
         sum *= Fr::FromInteger(1 << width);
         for (const int half : {0, 1}) {
           const int32_t digit = SignedDigit(split.half[half], window, width);

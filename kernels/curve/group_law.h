@@ -46,9 +46,14 @@ struct Solo {
             Fp::SumOfProducts(t.yz, t.plus, t.xx3, t.xy)};
   }
 
-  // The change of coordinates costs as much as one doubling, and each doubling is a quarter
-  // cheaper.
+  // A doubling takes 7.1 products here and 5.9 in Jacobian coordinates, which cost 5.6 to visit.
   FK20_HD static G1 Double(const G1& p, uint32_t times) {
+    if (times == 1) {
+      const Fp yy = p.y.Square(), e = p.z.Square().Times<12>();
+      const Fp minus = yy - e.Times<3>(), yy8 = yy.Times<8>();
+      return {(p.x * p.y).Times<2>() * minus, Fp::SumOfProducts(minus, yy + e, e, yy8),
+              p.y * p.z * yy8};
+    }
     Jacobian point = Jacobian::From(p);
     FK20_NO_UNROLL
     for (; times > 0; --times) point.Double();

@@ -13,6 +13,18 @@ namespace fk20 {
 
 inline constexpr uint32_t kHalfBits = 128;
 
+FK20_HD Limbs<4> LambdaLimbs() {
+  constexpr auto kLambda = Limbs<4>::FromHex("ac45a4010001a40200000000ffffffff");
+  return kLambda;
+}
+
+// k/λ with one limb after the point, for k < r. It is never too large, and less than 2^-31 too
+// small.
+FK20_HD Limbs<5> OverLambda(const Limbs<8>& k) {
+  constexpr auto kReciprocal = Limbs<6>::FromHex("17c6becf1e01faadd63f6e522f6cfee30389f49a7");
+  return FullProduct(k, kReciprocal).Slice<8, 5>();
+}
+
 // The scalar half[0] + λ half[1]. The halves are signed, in two's complement.
 struct SplitScalar {
   Limbs<4> half[2];
@@ -21,28 +33,20 @@ struct SplitScalar {
   // taking r away when q is large does the same for q. As λ/2 < 0.68 * 2^127, both fit with their
   // signs.
   FK20_HD static SplitScalar From(const Fr& scalar) {
-    constexpr auto kReciprocal = Limbs<6>::FromHex("17c6becf1e01faadd63f6e522f6cfee30389f49a7");
     constexpr auto kHalfLambda = Limbs<4>::FromHex("5622d2008000d201000000007fffffff");
     constexpr Limbs<4> kOne = {1};
     const Limbs<8> k = scalar.ToCanonical();
-    const Limbs<14> estimate = FullProduct(k, kReciprocal);  // 2^288 k/λ, within 2^255.
-    const Limbs<4> q = estimate.Slice<9, 4>() + Limbs<4>{estimate[8] >> 31};
-    const Limbs<4> rest = k.Slice<0, 4>() - FullProduct(q, Lambda()).Slice<0, 4>();
+    const Limbs<5> estimate = OverLambda(k);
+    const Limbs<4> q = estimate.Slice<1, 4>() + Limbs<4>{estimate[0] >> 31};
+    const Limbs<4> rest = k.Slice<0, 4>() - FullProduct(q, LambdaLimbs()).Slice<0, 4>();
     const bool large = kHalfLambda < q;
-    return {{Select(large, rest - kOne, rest), Select(large, q - Lambda() - kOne, q)}};
-  }
-
-  FK20_HD static Limbs<4> Lambda() {
-    constexpr auto kLambda = Limbs<4>::FromHex("ac45a4010001a40200000000ffffffff");
-    return kLambda;
+    return {{Select(large, rest - kOne, rest), Select(large, q - LambdaLimbs() - kOne, q)}};
   }
 };
 
-FK20_HD constexpr uint32_t WindowCount(uint32_t width) { return (kHalfBits + width - 1) / width; }
-
 // Booth's recoding: the digits d, with |d| <= 2^(width - 1), for which the number is the sum of
 // d 2^(window * width). A digit is its bits as a signed number, plus the bit below, so there is no
-// carry to pass along, and each window can go to a thread of its own.
+// carry to pass along.
 FK20_HD int32_t SignedDigit(const Limbs<4>& number, uint32_t window, uint32_t width) {
   const int first_bit = static_cast<int>(window * width) - 1;
   const int limb = first_bit >> 5;

@@ -15,6 +15,9 @@ struct DeviceShape {
   // The Fp products that one of those threads does in the time that a batch may take.
   double products_per_batch = 0;
 
+  // What a launch adds, in the unit of the times below.
+  static constexpr double kLaunchTime = 0.4;
+
   // A row's threads, padded to whole warps.
   uint32_t RowThreads(Extent extent, uint32_t threads_per_item) const {
     return (extent.columns * threads_per_item + warp - 1) / warp * warp;

@@ -28,7 +28,7 @@ struct Weight {
 
   FK20_HD SplitScalar Split() const { return {{{a[0], a[1]}, {b[0], b[1]}}}; }
   FK20_HD Fr ToScalar() const {
-    return Fr::Reduce(FullProduct(Split().half[1], SplitScalar::Lambda()) + Limbs<8>{a[0], a[1]});
+    return Fr::Reduce(FullProduct(Split().half[1], LambdaLimbs()) + Limbs<8>{a[0], a[1]});
   }
 };
 

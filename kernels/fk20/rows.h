@@ -3,7 +3,6 @@
 
 #include <cstdint>
 
-#include "kernels/curve/scalar.h"
 #include "kernels/field/field.h"
 #include "kernels/fk20/stage.h"
 #include "kernels/ntt/roots.h"
@@ -39,7 +38,8 @@ struct InterpolateRows {
 };
 
 // The remainders of the first k cells, or of all 2k. FK20's Toeplitz rows are the P_i, shifted by
-// one place, so these are also the NTTs of those rows, but for a factor that SplitScalars supplies.
+// one place, so these are also the NTTs of those rows, but for a factor that RecodeScalars
+// supplies.
 struct EvaluateRows {
   static constexpr auto kKind = StageKind::kTile;
   static constexpr auto kName = "2 evaluate rows";
@@ -63,25 +63,6 @@ struct EvaluateRows {
     tile.ForEach(Tile::kSize, [&](uint32_t x) { tile[x] = source[place(x)]; });
     tile.Evaluate(roots, geometry.k, [&](uint32_t) { return half & (halves - 1); });
     tile.ForEach(Tile::kSize, [&](uint32_t x) { target[place(x)] = tile[x]; });
-  }
-};
-
-// The scalars of stage 3. All the blobs' scalars for one MSM lie together, and so do the threads
-// that read that MSM's part of the table.
-struct SplitScalars {
-  static constexpr auto kKind = StageKind::kThread;
-  static constexpr auto kName = "2 split scalars";
-
-  uint32_t l, msms, blobs;
-  const Fr* factors;     // [msm]
-  const Fr* remainders;  // [blob][msm][l]
-  SplitScalar* scalars;  // [msm][blob][l]
-
-  uint32_t size() const { return msms * blobs * l; }
-
-  FK20_HD void operator()(uint32_t index) const {
-    const uint32_t i = index % l, blob = index / l % blobs, msm = index / l / blobs;
-    scalars[index] = SplitScalar::From(remainders[(blob * msms + msm) * l + i] * factors[msm]);
   }
 };
 

@@ -5,6 +5,7 @@
 #include "kernels/fk20/cells.h"
 #include "kernels/fk20/claims.h"
 #include "kernels/fk20/compression.h"
+#include "kernels/fk20/digits.h"
 #include "kernels/fk20/layers.h"
 #include "kernels/fk20/msm.h"
 #include "kernels/fk20/quotient.h"
@@ -15,10 +16,10 @@
 namespace fk20 {
 
 // Everything that a device can be asked to run.
-using Stage =
-    std::variant<InterpolateCells, EvaluateCells, InterpolateRows, EvaluateRows, SplitScalars,
-                 EvaluateVanishing, DecodeRows, DivideByLinear, SeedTable, ExtendTable,
-                 SumTableEntries, FoldPoints, JoinWindows, AddLayer, ScaleLayer, CompressPoints,
-                 DecodePoints, WeighPoints, WeighRemainders, SumRuns<Fr>, SumRuns<G1>>;
+using Stage = std::variant<InterpolateCells, EvaluateCells, InterpolateRows, EvaluateRows,
+                           RecodeScalars, TransposeDigits, EvaluateVanishing, DecodeRows,
+                           DivideByLinear, CutTeeth, SeedTable, ExtendTable, SumTableEntries,
+                           FoldPoints, AddLayer, ScaleLayer, CompressPoints, DecodePoints,
+                           WeighPoints, WeighRemainders, SumRuns<Fr>, SumRuns<G1>>;
 
 }  // namespace fk20

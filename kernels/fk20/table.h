@@ -1,76 +1,138 @@
-// The fixed-base table: the multiples 1 to 2^(width - 1) of each of FK20's 8192 bases.
+// The comb's table, and the stages that build it.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
 #include "kernels/curve/g1.h"
+#include "kernels/curve/group_law.h"
 #include "kernels/field/field.h"
+#include "kernels/fk20/comb.h"
 #include "kernels/fk20/stage.h"
 
 namespace fk20 {
 
-// Base j l + i is S_i(s_j), the FFT of row i of the setup.
-inline constexpr uint32_t kBases = 2 * kElementsPerBlob;
+// Term i of MSM j has the point S_i(s_j), the FFT of row i of the setup.
+inline constexpr uint32_t kTerms = 2 * kElementsPerBlob;
 
 struct Table {
-  Affine* entries;
-  uint32_t width;
+  Comb comb;
+  Affine* entries = nullptr;  // [msm][group][index]
 
-  static constexpr size_t Entries(uint32_t width) { return size_t{kBases} << (width - 1); }
-
-  // Entry n is the base times n + 1.
-  FK20_HD Affine* Multiples(uint32_t base) const { return entries + (size_t{base} << (width - 1)); }
+  FK20_HD Affine* EntriesOf(uint32_t msm) const { return entries + msm * comb.entries_per_msm(); }
 };
 
+struct CombBase {
+  G1 point;
+  Affine twice;  // What a sum gains when this base's digit goes from -1 to +1.
+};
+
+struct CutTeeth {
+  static constexpr auto kKind = StageKind::kThread;
+  static constexpr auto kName = "cut teeth";
+
+  Comb comb;
+  const G1* terms;  // [msm][l]
+  CombBase* bases;  // [msm][tooth][l]
+
+  uint32_t size() const { return kTerms; }
+
+  FK20_HD void operator()(uint32_t term) const {
+    CombBase* own = bases + term / comb.l * comb.bases() + term % comb.l;
+    G1 point = terms[term];
+    FK20_NO_UNROLL
+    for (uint32_t tooth = 0; tooth < comb.teeth; ++tooth) {
+      if (tooth > 0) point = Solo::Double(point, comb.steps());
+      own[tooth * comb.l] = {point, Solo::Double(point, 1).ToAffine()};
+    }
+  }
+};
+
+// Each group's first entry: its last base, less all the others.
 struct SeedTable {
   static constexpr auto kKind = StageKind::kThread;
   static constexpr auto kName = "seed table";
 
-  const G1* bases;
   Table table;
+  const CombBase* bases;
 
-  uint32_t size() const { return kBases; }
+  uint32_t size() const { return table.comb.msms() * table.comb.groups; }
 
-  FK20_HD void operator()(uint32_t base) const { *table.Multiples(base) = bases[base].ToAffine(); }
+  FK20_HD void operator()(uint32_t index) const {
+    const uint32_t msm = index / table.comb.groups;
+    const Comb::Group group = table.comb.group(index % table.comb.groups);
+    const CombBase* own = bases + msm * table.comb.bases() + group.first_base;
+    G1 sum = own[group.bases - 1].point;
+    FK20_NO_UNROLL
+    for (uint32_t i = 0; i + 1 < group.bases; ++i) sum = sum + Unit::MinusOne() * own[i].point;
+    table.EntriesOf(msm)[group.first_entry] = sum.ToAffine();
+  }
 };
 
-// Doubles the number of multiples, by adding the largest to each. The additions of a run share one
-// inversion (Montgomery's trick), whose partial products wait in the entries that are to be filled.
+// Fills the entries whose highest set bit is `bit`, by adding twice that base to those before them.
+// The additions of a run share one inversion (Montgomery's trick), whose partial products wait in
+// the entries that are to be filled.
 struct ExtendTable {
   static constexpr auto kKind = StageKind::kThread;
   static constexpr auto kName = "extend table";
   static constexpr uint32_t kLongestRun = 128;
 
   Table table;
-  uint32_t filled;
+  const CombBase* bases;
+  uint32_t bit;
 
-  FK20_HD uint32_t run() const { return filled < kLongestRun ? filled : kLongestRun; }
-  uint32_t size() const { return kBases * (filled / run()); }
+  FK20_HD uint32_t filled() const { return 1U << bit; }
+  FK20_HD uint32_t runs() const { return (filled() + kLongestRun - 1) / kLongestRun; }
+  // Those that have such entries.
+  FK20_HD uint32_t groups() const {
+    return bit + 1 < table.comb.least ? table.comb.groups : table.comb.larger;
+  }
+  uint32_t size() const { return table.comb.msms() * groups() * runs(); }
 
   FK20_HD void operator()(uint32_t index) const {
-    const uint32_t runs = filled / run(), first = index % runs * run(), end = first + run();
-    const Affine* old = table.Multiples(index / runs);
-    Affine* fresh = table.Multiples(index / runs) + filled;
-    const Affine top = old[filled - 1];
-    // The multiples are distinct and far from opposite, so only the last addition is a doubling. If
-    // the base is infinity, then every number here is zero, and so is every result.
-    const auto slope_run = [&](uint32_t n) {
-      return n == filled - 1 ? top.y + top.y : old[n].x - top.x;
-    };
+    const uint32_t msm = index / runs() / groups(), length = filled() / runs();
+    const Comb::Group group = table.comb.group(index / runs() % groups());
+    const Affine step = bases[msm * table.comb.bases() + group.first_base + bit].twice;
+    Affine* old = table.EntriesOf(msm) + group.first_entry + index % runs() * length;
+    Affine* fresh = old + filled();
+
     Fp product = Fp::One();
-    for (uint32_t n = first; n < end; ++n) {
+    for (uint32_t n = 0; n < length; ++n) {
       fresh[n].x = product;
-      product *= slope_run(n);
+      product *= Line(old[n], step).run;
     }
     Fp inverse = product.Inverse();
-    for (uint32_t n = end; n-- > first;) {
-      const Fp rise = n == filled - 1 ? top.x.Square().Times<3>() : old[n].y - top.y;
-      const Fp slope = rise * (inverse * fresh[n].x);
-      inverse *= slope_run(n);
-      const Fp x = slope.Square() - top.x - old[n].x;
-      fresh[n] = {x, slope * (top.x - x) - top.y};
+    for (uint32_t n = length; n-- > 0;) {
+      const Affine point = old[n];
+      const Line line(point, step);
+      const Fp slope = line.rise * (inverse * fresh[n].x);
+      inverse *= line.run;
+      const Fp x = slope.Square() - step.x - point.x;
+      fresh[n] =
+          line.vertical ? VerticalSum(point, step) : Affine{x, slope * (step.x - x) - step.y};
     }
+  }
+
+ private:
+  // Through any two points. Its run is never zero, which would spoil the shared inversion. Only a
+  // setup with a very special secret has tangents and vertical lines.
+  struct Line {
+    Fp rise, run;
+    bool vertical;
+
+    FK20_HD Line(const Affine& p, const Affine& q) : rise(p.y - q.y), run(p.x - q.x) {
+      if (run.IsZero() && rise.IsZero()) {
+        rise = p.x.Square().Times<3>();
+        run = p.y + p.y;
+      }
+      vertical = run.IsZero() || p.IsInfinity() || q.IsInfinity();
+      if (vertical) run = Fp::One();
+    }
+  };
+
+  FK20_HD static Affine VerticalSum(const Affine& p, const Affine& q) {
+    if (p.IsInfinity()) return q;
+    return q.IsInfinity() ? p : Affine::Infinity();
   }
 };
 

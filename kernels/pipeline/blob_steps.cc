@@ -6,18 +6,9 @@
 #include "absl/container/flat_hash_map.h"
 
 namespace fk20 {
-namespace {
-
-// Stage 3 is cut into parts until it has this many threads: enough that the last to finish matter
-// little.
-size_t EnoughThreads(const DeviceShape& shape) { return size_t{8} * shape.threads; }
-
-}  // namespace
 
 BlobBuffers::BlobBuffers(Workspace& workspace, const Resident& resident, size_t blobs) {
   const size_t all_cells = blobs * 2 * resident.geometry.k, elements = blobs * 2 * kElementsPerBlob;
-  uint32_t most_slots = 0;
-  for (const ResidentPlan& plan : resident.plans) most_slots = std::max(most_slots, plan.slots());
   input = workspace.TakeMirror<Fr::Bytes>(elements);
   out_of_range = workspace.TakeMirror<uint8_t>(blobs * kElementsPerBlob);
   cell_indices = workspace.TakeMirror<uint16_t>(all_cells);
@@ -27,10 +18,11 @@ BlobBuffers::BlobBuffers(Workspace& workspace, const Resident& resident, size_t 
   vanishing = workspace.Take<Fr>(2 * all_cells);
   coefficients = workspace.Take<Fr>(elements);
   remainders = workspace.Take<Fr>(elements);
-  scalars = workspace.Take<SplitScalar>(elements);
-  window_sums = workspace.Take<G1>(
-      std::max(all_cells * WindowCount(resident.table.width), 2 * EnoughThreads(resident.shape)));
-  slots = workspace.Take<G1>(blobs * most_slots);
+  if (!resident.plans.empty()) {
+    const ResidentPlan& plan = resident.PlanFor(blobs);
+    msm = MsmBuffers(workspace, resident.shape, blobs * plan.inputs() * resident.geometry.l);
+    slots = workspace.Take<G1>(blobs * plan.slots());
+  }
   cells = workspace.TakeMirror<Fr::Bytes>(elements);
   proofs = workspace.TakeMirror<CompressedPoint>(all_cells + blobs);
   commitments = workspace.TakeMirror<CompressedPoint>(2 * blobs);
@@ -108,8 +100,16 @@ void BlobSteps::ComputeCells() {
 
 void BlobSteps::ProveCells() {
   const uint32_t cells = 2 * geometry_.k;
-  RunMsms(resident_.proof_factors, cells, /*group=*/1, blobs_);
-  const G1* points = resident_.PlanFor(blobs_).Run(stream_, buffers_.slots, blobs_);
+  const ResidentPlan& plan = resident_.PlanFor(blobs_);
+  RunMsms(stream_, resident_, buffers_.msm,
+          {.blobs = blobs_,
+           .cells = cells,
+           .count = plan.inputs(),
+           .remainders = buffers_.remainders,
+           .factors = resident_.proof_factors,
+           .added_up = false,
+           .results = buffers_.slots});
+  const G1* points = plan.Run(stream_, buffers_.slots, blobs_);
   stream_.Launch(CompressPoints{cells + 1, blobs_, points, buffers_.proofs.device});
   buffers_.proofs.Download(stream_, size_t{blobs_} * (cells + 1));
 }
@@ -130,7 +130,14 @@ void BlobSteps::Commit(uint32_t first, uint32_t count) {
   stream_.Launch(EvaluateRows{resident_.roots, geometry_, count, /*halves=*/1,
                               buffers_.coefficients + size_t{first} * kElementsPerBlob,
                               buffers_.remainders});
-  RunMsms(resident_.commitment_factors, geometry_.k, /*group=*/geometry_.k, count);
+  RunMsms(stream_, resident_, buffers_.msm,
+          {.blobs = count,
+           .cells = geometry_.k,
+           .count = geometry_.k,
+           .remainders = buffers_.remainders,
+           .factors = resident_.commitment_factors,
+           .added_up = true,
+           .results = buffers_.slots});
   stream_.Launch(CompressPoints{1, count, buffers_.slots, buffers_.commitments.device});
   buffers_.commitments.Download(stream_, count);
 }
@@ -147,28 +154,6 @@ void BlobSteps::ParseCells(Geometry geometry, uint32_t cells, const uint16_t* ce
                        .remainders = target,
                        .out_of_range = buffers_.out_of_range.device});
   buffers_.out_of_range.Download(stream_, cells);
-}
-
-void BlobSteps::RunMsms(const Fr* factors, uint32_t msms, uint32_t group, uint32_t count) {
-  constexpr uint32_t kFanIn = 4;
-  const Table& table = resident_.table;
-  const uint32_t l = geometry_.l;
-  stream_.Launch(SplitScalars{l, msms, count, factors, buffers_.remainders, buffers_.scalars});
-
-  SumTableEntries sum = {
-      table, l, msms, count, /*parts=*/1, buffers_.scalars, buffers_.window_sums};
-  while (sum.size() < EnoughThreads(resident_.shape) && sum.parts < l / 2) sum.parts *= 2;
-  stream_.Launch(sum);
-
-  uint32_t points = sum.size();
-  for (uint32_t layers = sum.parts * group; layers > 1;) {
-    const uint32_t fan_in = std::min(layers, kFanIn);
-    layers /= fan_in;
-    points /= fan_in;
-    stream_.Launch(FoldPoints{fan_in, points, buffers_.window_sums});
-  }
-  stream_.Launch(
-      JoinWindows{table.width, msms / group * count, buffers_.window_sums, buffers_.slots});
 }
 
 }  // namespace fk20

@@ -6,6 +6,7 @@
 
 #include "kernels/device/device.h"
 #include "kernels/pipeline/lanes.h"
+#include "kernels/pipeline/msm_steps.h"
 #include "kernels/pipeline/resident.h"
 
 namespace fk20 {
@@ -26,9 +27,8 @@ struct BlobBuffers {
 
   Fr* coefficients;  // [blob][4096], followed by as many quotients.
   Fr* remainders;
-  SplitScalar* scalars;
-  G1* window_sums;
-  G1* slots;
+  MsmBuffers msm;  // This and the slots are there only if the tables are.
+  G1* slots = nullptr;
 
   Mirror<Fr::Bytes> cells;              // [blob][2k][l]
   Mirror<CompressedPoint> proofs;       // [blob][2k + 1]: the commitment comes last.
@@ -66,9 +66,6 @@ class BlobSteps {
 
  private:
   void ParseCells(Geometry geometry, uint32_t cells, const uint16_t* cell_indices, Fr* target);
-  // Stage 3. Leaves in the slots the sums of `msms` MSMs, `group` at a time, as [msms /
-  // group][count].
-  void RunMsms(const Fr* factors, uint32_t msms, uint32_t group, uint32_t count);
 
   Stream& stream_;
   const Resident& resident_;

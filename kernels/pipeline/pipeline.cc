@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "kernels/pipeline/comb_choice.h"
 #include "kernels/pipeline/equation.h"
 #include "kernels/pipeline/lanes.h"
 #include "kernels/pipeline/lazy_engine.h"
@@ -43,7 +44,7 @@ class Pipeline final : public Engine {
     constexpr size_t kMostMib = SIZE_MAX >> 20;
     const size_t budget = options.table_mib == 0 ? hardware_->default_table_bytes
                                                  : std::min(options.table_mib, kMostMib) << 20;
-    FK20_ASSIGN_OR_RETURN(const auto widths, ChooseWidths(options.cell_sizes.size(), budget));
+    FK20_ASSIGN_OR_RETURN(const auto combs, ChooseCombs(options.cell_sizes, budget));
     Device& device = *hardware_->device;
     info_ = {.kind = hardware_->kind,
              .device = device.name(),
@@ -54,14 +55,12 @@ class Pipeline final : public Engine {
     FK20_ASSIGN_OR_RETURN(const RootTables roots, CopyRoots(device, *stream));
     claims_per_batch_ = Verifier::BatchSize(device.shape());
     Footprint footprint = Verifier::Measure(claims_per_batch_);
-    for (size_t i = 0; i < widths.size(); ++i) {
-      const uint32_t size = options.cell_sizes[i];
-      FK20_ASSIGN_OR_RETURN(Resident resident,
-                            Resident::Create(device, *stream, roots, size, widths[i]));
+    for (const Comb& comb : combs) {
+      FK20_ASSIGN_OR_RETURN(Resident resident, Resident::Create(device, *stream, roots, comb));
       if (!options.lazy_tables) FK20_RETURN_IF_ERROR(resident.BuildTables(device, *stream, setup));
       footprint.Cover(Prover::Measure(resident));
-      info_.table_bytes += Table::Entries(widths[i]) * sizeof(Affine);
-      residents_.emplace(size, std::move(resident));
+      info_.table_bytes += comb.table_bytes();
+      residents_.emplace(comb.l, std::move(resident));
     }
     FK20_ASSIGN_OR_RETURN(lanes_, Lanes::Create(device, hardware_->concurrency, footprint));
     verifier_.emplace(roots, claims_per_batch_, equation_, *lanes_, *hardware_->pool);

@@ -170,9 +170,13 @@ std::vector<const absl::Cord*> BlobsOf(std::span<const Item> items, std::span<co
 }  // namespace
 
 Footprint Prover::Measure(const Resident& resident) {
-  Workspace workspace;
-  const BlobBuffers buffers(workspace, resident, resident.BatchSize());
-  return workspace.used();
+  Footprint footprint;  // A smaller batch may have a larger plan.
+  for (uint32_t blobs = 1; blobs <= resident.BatchSize(); ++blobs) {
+    Workspace workspace;
+    const BlobBuffers buffers(workspace, resident, blobs);
+    footprint.Cover(workspace.used());
+  }
+  return footprint;
 }
 
 template <typename T, typename Check, typename Batch>

@@ -4,17 +4,13 @@
 #include <bit>
 #include <utility>
 
-#include "absl/strings/str_format.h"
 #include "kernels/curve/blst_interop.h"
+#include "kernels/pipeline/comb_choice.h"
 #include "kernels/plan/fk20_maps.h"
 #include "kernels/status_macros.h"
 
 namespace fk20 {
 namespace {
-
-constexpr uint32_t kNarrowest = 4, kWidest = 16;
-
-size_t TableBytes(uint32_t width) { return Table::Entries(width) * sizeof(Affine); }
 
 absl::Status BuildTable(Device& device, Stream& stream, const Setup& setup, Geometry geometry,
                         Table table) {
@@ -25,9 +21,14 @@ absl::Status BuildTable(Device& device, Stream& stream, const Setup& setup, Geom
   std::vector<G1> powers;
   for (const blst_p1_affine& power : setup.g1()) powers.push_back(G1::FromAffine(FromBlst(power)));
   stream.Upload(slots, powers.data(), powers.size() * sizeof(G1));
-  stream.Launch(SeedTable{plan.Run(stream, slots, geometry.l), table});
-  for (uint32_t filled = 1; filled < 1U << (table.width - 1); filled *= 2) {
-    stream.Launch(ExtendTable{table, filled});
+
+  const Comb& comb = table.comb;
+  FK20_ASSIGN_OR_RETURN(CombBase* const bases,
+                        device.Allocate<CombBase>(size_t{kTerms} * comb.teeth));
+  stream.Launch(CutTeeth{comb, plan.Run(stream, slots, geometry.l), bases});
+  stream.Launch(SeedTable{table, bases});
+  for (uint32_t bit = 0; bit + 1 < comb.group(0).bases; ++bit) {
+    stream.Launch(ExtendTable{table, bases, bit});
   }
   return absl::OkStatus();
 }
@@ -49,28 +50,9 @@ absl::StatusOr<RootTables> CopyRoots(Device& device, Stream& stream) {
   return roots;
 }
 
-absl::StatusOr<std::vector<uint32_t>> ChooseWidths(size_t tables, size_t budget_bytes) {
-  std::vector<uint32_t> widths(tables, kNarrowest);
-  size_t total = tables * TableBytes(kNarrowest);
-  if (total > budget_bytes) {
-    return absl::InvalidArgumentError(absl::StrFormat(
-        "the tables need at least %d MiB, and have %d", total >> 20, budget_bytes >> 20));
-  }
-  for (uint32_t wider = kNarrowest + 1; wider <= kWidest; ++wider) {
-    if (WindowCount(wider) == WindowCount(wider - 1)) continue;
-    for (uint32_t& width : widths) {
-      const size_t extra = TableBytes(wider) - TableBytes(width);
-      if (total + extra > budget_bytes) return widths;
-      total += extra;
-      width = wider;
-    }
-  }
-  return widths;
-}
-
 absl::StatusOr<Resident> Resident::Create(Device& device, Stream& stream, const RootTables& roots,
-                                          uint32_t cell_size, uint32_t width) {
-  Resident resident = {device.shape(), roots, Geometry::ForCellSize(cell_size), {nullptr, width}};
+                                          const Comb& comb) {
+  Resident resident = {device.shape(), roots, Geometry::ForCellSize(comb.l), {comb}};
   const uint32_t k = resident.geometry.k;
   std::vector<Fr> factors;
   for (const Fr& inverse : InverseRoots().first(2 * k)) factors.push_back(inverse.Half());
@@ -86,7 +68,8 @@ absl::Status Resident::BuildTables(Device& device, Stream& stream, const Setup& 
                           ResidentPlan::Create(device, stream, PlanProofs(geometry.k, strategy)));
     plans.push_back(std::move(plan));
   }
-  FK20_ASSIGN_OR_RETURN(table.entries, device.Allocate<Affine>(Table::Entries(table.width)));
+  FK20_ASSIGN_OR_RETURN(table.entries,
+                        device.Allocate<Affine>(table.comb.table_bytes() / sizeof(Affine)));
   return BuildTable(device, stream, setup, geometry, table);
 }
 
@@ -96,10 +79,8 @@ const ResidentPlan& Resident::PlanFor(uint32_t blobs) const {
 }
 
 uint32_t Resident::BatchSize() const {
-  constexpr double kProductsPerEntry = 9.3, kProductsPerDoubling = 6.9;
   constexpr double kProductsPerButterfly = 1420;  // Stage 4's plans come to this many k log k.
-  const double products = 2 * kBases * WindowCount(table.width) * kProductsPerEntry +
-                          2 * geometry.k * kHalfBits * kProductsPerDoubling +
+  const double products = ProductsPerBlob(table.comb) +
                           geometry.k * std::countr_zero(geometry.k) * kProductsPerButterfly;
   const auto blobs = static_cast<uint32_t>(shape.threads * shape.products_per_batch / products);
   // The caps bound a lane's memory. A scaling's row has two items for each blob.

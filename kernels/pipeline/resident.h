@@ -1,9 +1,7 @@
 // What stays on a device from start to end.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -15,16 +13,12 @@ namespace fk20 {
 
 absl::StatusOr<RootTables> CopyRoots(Device& device, Stream& stream);
 
-// A window width for each of `tables` tables, as wide as a shared budget allows, and favouring the
-// first. Fails if even the narrowest do not fit.
-absl::StatusOr<std::vector<uint32_t>> ChooseWidths(size_t tables, size_t budget_bytes);
-
 // Everything for proving at one cell size.
 struct Resident {
   // Both queue their work on `stream`: wait for it before use. Only the second takes long, and only
   // stages 3 and 4 need it.
   static absl::StatusOr<Resident> Create(Device& device, Stream& stream, const RootTables& roots,
-                                         uint32_t cell_size, uint32_t width);
+                                         const Comb& comb);
   absl::Status BuildTables(Device& device, Stream& stream, const Setup& setup);
 
   // Stage 4's quickest plan for so many blobs.

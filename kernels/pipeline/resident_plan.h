@@ -14,6 +14,7 @@ class ResidentPlan {
  public:
   static absl::StatusOr<ResidentPlan> Create(Device& device, Stream& stream, const Plan& plan);
 
+  uint32_t inputs() const { return inputs_; }
   uint32_t slots() const { return slots_; }
 
   // `slots` is [slot][column], and starts with the inputs. Returns the outputs, which lie within

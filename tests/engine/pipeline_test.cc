@@ -7,14 +7,12 @@
 #include <map>
 
 #include "kernels/cpu/cpu_engine.h"
-#include "kernels/pipeline/resident.h"
 #include "kernels/testing/tapped_device.h"
 #include "tests/engine/fixture.h"
 
 namespace fk20::testing {
 namespace {
 
-using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 TEST(PipelineTest, DoesOnlyTheWorkAskedForAndStaysBrokenAfterAFault) {
@@ -24,7 +22,7 @@ TEST(PipelineTest, DoesOnlyTheWorkAskedForAndStaysBrokenAfterAFault) {
   const auto engine = NewTappedEngine([&](Stream& stream, const Stage& stage) {
                         ++launches[TappedDevice::NameOf(stage)[0]];
                         if (const auto* sum = std::get_if<SumTableEntries>(&stage))
-                          msms += sum->msms;
+                          msms += sum->first_step == 0 ? sum->msms : 0;
                         stream.Launch(stage);
                         return fault;
                       }).value();
@@ -58,15 +56,6 @@ TEST(PipelineTest, TheSelfTestCatchesOneLostAddition) {
     return absl::OkStatus();
   });
   EXPECT_THAT(engine.status().message(), HasSubstr("the self-test failed"));
-}
-
-TEST(PipelineTest, TablesShareTheirBudget) {
-  constexpr size_t kMib = 1 << 20;
-  EXPECT_THAT(*ChooseWidths(1, 1024 * kMib), ElementsAre(11));
-  EXPECT_THAT(*ChooseWidths(1, 12287 * kMib), ElementsAre(13));
-  EXPECT_THAT(*ChooseWidths(1, SIZE_MAX), ElementsAre(16));
-  EXPECT_THAT(*ChooseWidths(3, 1024 * kMib), ElementsAre(10, 10, 9));
-  EXPECT_THAT(ChooseWidths(3, 17 * kMib).status().message(), HasSubstr("at least 18 MiB"));
 }
 
 TEST(PipelineTest, RefusesOddCellSizes) {

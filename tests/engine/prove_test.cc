@@ -69,13 +69,13 @@ TEST_P(EngineTest, EverySourceAndCellSizeMatchesTheDefinition) {
 TEST_P(EngineTest, DegenerateBlobsAreExactAndHarmNoNeighbour) {
   std::vector<Fr> padded(kElementsPerBlob, Fr::Zero());
   std::ranges::copy(Random(2).Scalars(5), padded.begin());
-  const Fr lambda = Unit::Lambda().ToScalar();
+  const Fr lambda = Unit::Lambda().ToScalar(), all_plus = Fr::Reduce({~0U, ~0U, ~0U, ~0U});
   const std::vector<Known> blobs = {Known({}), Known::Seeded(2), Known({-Fr::One()}),
                                     Known(Monomial(63)), Known(Monomial(4095, lambda)),
                                     Known(InverseFft(padded)),
                                     Known(Polynomial(kElementsPerBlob, Fr::One())),
-                                    // Its scalars are all (λ - 1)/2, where the split changes sides.
-                                    Known(Monomial(64, lambda - Fr::One()))};
+                                    // Its scalars have the digit +1 in every place.
+                                    Known(Monomial(64, (all_plus + all_plus * lambda).Times<2>()))};
   std::vector<ProveItem> items;
   for (const Known& known : blobs) items.push_back(known.Item(kEverything));
   const auto results = Prove(items);
@@ -130,9 +130,11 @@ TEST_P(EngineTest, AFullBatchIsExact) {
 TEST_P(EngineTest, EveryTableSizeGivesTheSameBytes) {
   if (GetParam() != "cuda") GTEST_SKIP() << "needs a large GPU";
   const Known known = Known::Seeded(6);
-  for (size_t mib = 6; mib <= 24576; mib *= 2) {
+  for (size_t mib = 6; mib <= 49152; mib *= 2) {
     const auto own = NewEngine(GetParam(), TestSetup(), {.table_mib = mib}).value();
     EXPECT_LE(own->info().table_bytes, mib << 20);
+    const std::vector lone = {known.Item(kEverything)};
+    ExpectEverything(own->Prove(lone, Source::kBlob, 64, Urgency::kNormal).value()[0], known, 64);
     const std::vector items(40, known.Item(kEverything));
     ExpectEverything(own->Prove(items, Source::kBlob, 64, Urgency::kNormal).value()[39], known, 64);
   }

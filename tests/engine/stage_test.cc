@@ -8,6 +8,7 @@
 #include "kernels/cpu/cpu_device.h"
 #include "kernels/cuda/cuda_device.h"
 #include "kernels/pipeline/blob_steps.h"
+#include "kernels/pipeline/comb_choice.h"
 #include "kernels/testing/random.h"
 #include "tests/engine/fixture.h"
 
@@ -49,12 +50,25 @@ Trace Twin(const Polynomial& polynomial, Geometry geometry) {
   return trace;
 }
 
-Fr Join(const SplitScalar& scalar) {
-  const auto signed_value = [](const Limbs<4>& half) {
-    const Fr value = Fr::Reduce({half[0], half[1], half[2], half[3]});
-    return half[3] >> 31 == 0 ? value : value - Fr::Reduce({0, 0, 0, 0, 1});
-  };
-  return signed_value(scalar.half[0]) + Unit::Lambda().ToScalar() * signed_value(scalar.half[1]);
+// The scalar that a term's digits spell.
+Fr Spell(const Comb& comb, const uint32_t* digits, uint32_t term) {
+  Fr halves[2];
+  for (const uint32_t half : {0, 1}) {
+    Fr::Number plus = {};
+    for (uint32_t place = 0; place < kHalfBits; ++place) {
+      const uint32_t tooth = place / comb.steps(), step = place % comb.steps();
+      const uint32_t bit = (2 * step + half) * comb.bases() + tooth * comb.l + term;
+      plus.limb[place / 32] |= (digits[bit / 32] >> bit % 32 & 1) << place % 32;
+    }
+    halves[half] = Fr::Reduce(plus) - Fr::Reduce(Fr::Number{~0U, ~0U, ~0U, ~0U} - plus);
+  }
+  static const Fr kLambda = Unit::Lambda().ToScalar();
+  return halves[0] + kLambda * halves[1];
+}
+
+// Between them: one tooth and many, groups of two sizes, and groups that span words and teeth.
+Comb SmallComb(uint32_t l) {
+  return l == 64 ? Comb(l, 1, 7) : Comb(l, l == 32 ? 2 : 8, 256 / l + 1);
 }
 
 // Pairs of a blob and a stage.
@@ -67,9 +81,10 @@ class StageTest : public PlaceTest {
     const std::unique_ptr<Device> device =
         OnGpu() ? OpenCudaDevice(0).value().device : NewCpuDevice(std::make_shared<ThreadPool>());
     const std::unique_ptr<Stream> stream = device->NewStream(Urgency::kNormal).value();
-    Resident resident = Resident::Create(*device, *stream, CopyRoots(*device, *stream).value(),
-                                         cell_size, OnGpu() ? 16 : 6)
-                            .value();
+    const Comb comb =
+        OnGpu() ? ChooseCombs({&cell_size, 1}, SIZE_MAX).value()[0] : SmallComb(cell_size);
+    Resident resident =
+        Resident::Create(*device, *stream, CopyRoots(*device, *stream).value(), comb).value();
     ABSL_CHECK_OK(resident.BuildTables(*device, *stream, *TestSetup()));
     Lane lane = PoisonedLane(*device, *stream, resident, blobs);
     BlobSteps steps(lane, resident, blobs);
@@ -90,7 +105,8 @@ class StageTest : public PlaceTest {
     const size_t l = cell_size, cells = CellsPerBlob(cell_size);
     const auto rows = Fetch(*stream, buffers.coefficients, blobs * kElementsPerBlob);
     const auto remainders = Fetch(*stream, buffers.remainders, blobs * cells * l);
-    const auto scalars = Fetch(*stream, buffers.scalars, blobs * cells * l);
+    const size_t words = l * 2 * kHalfBits / 32;
+    const auto digits = Fetch(*stream, buffers.msm.digits, blobs * cells * words);
     const auto sums = Fetch(*stream, buffers.slots, blobs * cells);
     std::vector<Mismatches> found(blobs);
     Pool().ForEach(blobs, [&](size_t blob) {
@@ -99,7 +115,7 @@ class StageTest : public PlaceTest {
       for (size_t j = 0; j < cells; ++j) {
         for (size_t i = 0; i < l; ++i) {
           trace.remainders.push_back(remainders[(blob * cells + j) * l + i]);
-          trace.transforms.push_back(Join(scalars[(j * blobs + blob) * l + i]));
+          trace.transforms.push_back(Spell(comb, &digits[(j * blobs + blob) * words], i));
         }
         trace.sums.push_back(sums[j * blobs + blob].Tight().ToAffine());
       }
