@@ -14,7 +14,7 @@ def _cuda_objects_impl(ctx):
     flags = ["-gencode=arch=compute_%s,code=sm_%s" % (a, a) for a in architectures]
 
     # The driver can compile PTX for any later card, and takes the newest that fits.
-    ends = {architectures[0]: None, architectures[-1]: None}
+    ends = depset([architectures[0], architectures[-1]]).to_list()
     flags += ["-gencode=arch=compute_%s,code=compute_%s" % (a, a) for a in ends]
     flags += [
         "-ccbin=%s/bin/x86_64-conda-linux-gnu-g++" % PREFIX,
