@@ -99,6 +99,8 @@ struct EngineOptions {
   // Starts in milliseconds, and leaves the tables and the self-test to the first call that needs a
   // commitment or a proof. Verifying, and computing or recovering cells alone, never wait for them.
   bool lazy_tables = false;
+  // How many normal calls the CPU engine runs side by side. One is best for a caller that batches.
+  int cpu_lanes = 1;
 };
 
 // How much work makes one batch: about 15 ms on a GPU, and under a second on the CPU.

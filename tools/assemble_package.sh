@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
-# assemble_package.sh BUILT OUTPUT: packs BUILT/server/fk20d and BUILT/client/fk20, with all that
-# they need, into OUTPUT/fk20-<version>-linux-x86_64.tar.xz. Run it from the workspace's root.
+# assemble_package.sh BUILT OUTPUT: packs the server, the fk20 command and libfk20 from BUILT, with all
+# that they need, into OUTPUT/fk20-<version>-linux-x86_64.tar.xz. Run it from the workspace's root.
 set -euo pipefail
-source tools/relocate.sh
 
 built=$1 output=$2
 name=fk20-$(<VERSION)-linux-x86_64
@@ -10,14 +9,22 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 root=$stage/$name
 
-relocate "$root" "$built/server/fk20d" bin/fk20d
-relocate "$root" "$built/client/fk20" bin/fk20
+# lib/ is on the search path of whatever links libfk20, so the runtime lies one level down.
+python tools/isolate.py "$root/lib/fk20" \
+  "$built/server/fk20d" "$root/bin/fk20d" \
+  "$built/client/fk20" "$root/bin/fk20" \
+  "$built/client/c/libfk20_unisolated.so" "$root/lib/libfk20.so"
+cp "$root/lib/libfk20.so" "$root/lib/ckzg.so"
+install -D -m 644 -t "$root/include" client/c/fk20.h
+mkdir "$root/lib/pkgconfig"
+sed "s/@VERSION@/$(<VERSION)/" client/c/fk20.pc >"$root/lib/pkgconfig/fk20.pc"
 install -m 644 LICENSE "$root"
+install -D -m 644 -t "$root/share/cargo" client/rust/c-kzg.toml
 install -D -m 644 -t "$root/share/proto/fk20/v1" proto/fk20/v1/kzg_service.proto
 install -D -m 644 -t "$root/share/systemd" deploy/systemd/fk20d.service
 install -D -m 644 -t "$root/share/smoke_test" deploy/smoke_test.json
 install -m 755 deploy/smoke_test.sh "$root/share/smoke_test"
-python tools/collect_licenses.py "$root/lib" "$root/share/licenses"
+python tools/collect_licenses.py "$root/lib/fk20" "$root/share/licenses"
 
 tar -C "$stage" -c --sort=name --owner=0 --group=0 --numeric-owner "$name" |
   xz "-${FK20_XZ_LEVEL:-6}" --threads=0 >"$stage/$name.tar.xz"

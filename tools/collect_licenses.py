@@ -1,6 +1,6 @@
 """collect_licenses.py LIBRARIES OUTPUT: copies the licences of what a package bundles.
 
-LIBRARIES is a folder of shared libraries taken from the active conda environment. Each conda
+LIBRARIES is a runtime that isolate.py has taken from the active conda environment. Each conda
 package that supplied one gets a folder under OUTPUT, and a line in OUTPUT/INDEX.
 """
 
@@ -32,7 +32,7 @@ def copy_licenses(package: dict[str, Any], prefix: Path, folder: Path) -> None:
 
 def main(libraries: Path, output: Path) -> None:
     prefix = Path(os.environ["CONDA_PREFIX"])
-    unclaimed = {f"lib/{library.name}" for library in libraries.iterdir()}
+    unclaimed = {f"lib/{library.name.removeprefix('fk20-')}" for library in libraries.iterdir()}
     index = ["The trusted setup in the programs is the output of the Ethereum KZG ceremony.\n\n"]
     for record in sorted(prefix.glob("conda-meta/*.json")):
         package = json.loads(record.read_text())

@@ -11,7 +11,6 @@ relocate() {
     [[ ! -e $root/lib/$name ]] || continue
     install -m 644 "$library" "$root/lib/$name"
     strip_symbols "$root/lib/$name"
-    forget_toolchain "$root/lib/$name"
     # shellcheck disable=SC2016 # The loader expands it.
     patchelf --force-rpath --set-rpath '$ORIGIN' "$root/lib/$name"
   done < <(toolchain_libraries "$program")
@@ -25,14 +24,3 @@ toolchain_libraries() {
 }
 
 strip_symbols() { x86_64-conda-linux-gnu-strip --strip-unneeded "$1"; }
-
-# Conda writes its prefix into the libraries, as the place of openssl.cnf, of certificates and of
-# plugins. Whoever has that path on another machine must not get a say, so it becomes one of the same
-# length that cannot exist.
-forget_toolchain() {
-  python - "$1" <<'END'
-import os, pathlib, sys
-library, prefix = pathlib.Path(sys.argv[1]), os.environb[b"CONDA_PREFIX"]
-library.write_bytes(library.read_bytes().replace(prefix, b"/dev/null/".ljust(len(prefix), b"_")))
-END
-}

@@ -3,14 +3,12 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "client/cli/files.h"
 #include "client/fallback.h"
 #include "client/local.h"
+#include "client/token_file.h"
 #include "client/verification.h"
 #include "kernels/status_macros.h"
 
@@ -21,14 +19,10 @@ absl::StatusOr<std::string> ReadIfNamed(const std::string& path) {
   return path.empty() ? "" : ReadSmallFile(path);
 }
 
-// The server's own token file will do: one token to a line, and '#' before a comment.
 absl::StatusOr<std::string> ReadToken(const std::string& path) {
   if (path.empty()) return std::string(absl::NullSafeStringView(std::getenv("FK20_TOKEN")));
   FK20_ASSIGN_OR_RETURN(const std::string text, ReadSmallFile(path));
-  for (std::string_view line : absl::StrSplit(absl::StripPrefix(text, "\xef\xbb\xbf"), '\n')) {
-    line = absl::StripAsciiWhitespace(line);
-    if (!line.empty() && line[0] != '#') return std::string(line);
-  }
+  if (std::string token = client::FirstToken(text); !token.empty()) return token;
   return formats::BadInput("%s: it holds no token", DisplayName(path));
 }
 

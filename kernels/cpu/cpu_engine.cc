@@ -11,7 +11,7 @@ absl::StatusOr<std::unique_ptr<Engine>> NewCpuEngine(const std::shared_ptr<const
   return NewPipeline({.kind = "cpu",
                       .pool = pool,
                       .device = NewCpuDevice(pool),
-                      .concurrency = 1,
+                      .concurrency = options.cpu_lanes,
                       .default_table_bytes = size_t{400} << 20},
                      setup, options);
 }

@@ -5,7 +5,6 @@
 #include <type_traits>
 #include <utility>
 
-#include "absl/cleanup/cleanup.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "kernels/base/host_cpu.h"
@@ -63,8 +62,7 @@ absl::StatusOr<std::vector<Point>> DecodeSection(const SetupSection& section, Tr
   return points;
 }
 
-absl::StatusOr<std::shared_ptr<const Setup>> Parse(std::string_view content, Trust trust) {
-  FK20_ASSIGN_OR_RETURN(const SetupFile file, ParseSetupFile(content));
+absl::StatusOr<std::shared_ptr<const Setup>> Decode(const SetupFile& file, Trust trust) {
   ThreadPool pool;
   FK20_ASSIGN_OR_RETURN(auto g2, DecodeSection<blst_p2_affine>(file.g2, trust, pool));
   FK20_ASSIGN_OR_RETURN(auto g1, DecodeSection<blst_p1_affine>(file.monomial, trust, pool));
@@ -77,37 +75,65 @@ absl::StatusOr<std::shared_ptr<const Setup>> Parse(std::string_view content, Tru
   return setup;
 }
 
-absl::StatusOr<std::string> ReadFile(const std::string& path) {
-  std::FILE* file = std::fopen(path.c_str(), "rbe");
-  if (file == nullptr) return absl::ErrnoToStatus(errno, "cannot open it");
-  const absl::Cleanup close = [file] { std::fclose(file); };
-  std::string content;
-  char buffer[1 << 16];
-  while (const size_t count = std::fread(buffer, 1, sizeof(buffer), file)) {
-    if (content.size() + count > kLargestSetupFile) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("the file is larger than the limit of ", kLargestSetupFile >> 20, " MiB"));
-    }
-    content.append(buffer, count);
+const SetupFile& MainnetFile() {
+  static const auto& file = *new auto(ParseSetupFile(fk20_mainnet_setup).value());
+  return file;
+}
+
+absl::StatusOr<std::shared_ptr<const Setup>> Check(const SetupFile& file) {
+  FK20_RETURN_IF_ERROR(CheckHostCpu());
+  const auto is_mainnets = [&](SetupSection SetupFile::* section) {
+    const std::vector<std::string>& points = (file.*section).points;
+    return points.empty() || points == (MainnetFile().*section).points;
+  };
+  if (is_mainnets(&SetupFile::monomial) && is_mainnets(&SetupFile::lagrange) &&
+      is_mainnets(&SetupFile::g2)) {
+    return Setup::Mainnet();
   }
-  if (std::ferror(file) != 0) return absl::ErrnoToStatus(errno, "cannot read it");
-  return content;
+  return Decode(file, Trust::kUntrusted);
 }
 
 }  // namespace
 
 std::shared_ptr<const Setup> Setup::Mainnet() {
-  static const auto& setup = *new auto(Parse(fk20_mainnet_setup, Trust::kTrusted).value());
+  static const auto& setup = *new auto(Decode(MainnetFile(), Trust::kTrusted).value());
   return setup;
 }
 
 absl::StatusOr<std::shared_ptr<const Setup>> Setup::Load(const std::string& path) {
-  FK20_RETURN_IF_ERROR(CheckHostCpu());
-  const absl::StatusOr<std::string> content = ReadFile(path);
-  auto setup = content.ok() ? Parse(*content, Trust::kUntrusted) : content.status();
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
+                                                             std::fclose);
+  auto setup = file ? Read(file.get()) : absl::ErrnoToStatus(errno, "cannot open it");
   if (setup.ok()) return setup;
   return absl::Status(setup.status().code(),
                       absl::StrCat("setup file ", path, ": ", setup.status().message()));
+}
+
+absl::StatusOr<std::shared_ptr<const Setup>> Setup::Read(std::FILE* file) {
+  std::string content;
+  char buffer[1 << 14];
+  while (const size_t count = std::fread(buffer, 1, sizeof(buffer), file)) {
+    if (content.append(buffer, count).size() > kLargestSetupFile) break;
+  }
+  if (std::ferror(file) != 0) return absl::ErrnoToStatus(errno, "cannot read it");
+  return Parse(content);
+}
+
+absl::StatusOr<std::shared_ptr<const Setup>> Setup::Parse(std::string_view content) {
+  if (content.size() > kLargestSetupFile) {
+    return absl::InvalidArgumentError(
+        absl::StrCat("the file is larger than the limit of ", kLargestSetupFile >> 20, " MiB"));
+  }
+  FK20_ASSIGN_OR_RETURN(const SetupFile file, ParseSetupFile(content));
+  return Check(file);
+}
+
+absl::StatusOr<std::shared_ptr<const Setup>> Setup::FromPoints(std::string_view g1_monomial,
+                                                               std::string_view g1_lagrange,
+                                                               std::string_view g2_monomial) {
+  FK20_ASSIGN_OR_RETURN(const SetupFile file,
+                        SplitSetupPoints({g1_lagrange, g2_monomial, g1_monomial}));
+  return Check(file);
 }
 
 Setup::Setup(std::vector<blst_p1_affine> g1, std::vector<blst_p2_affine> g2)

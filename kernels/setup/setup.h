@@ -3,9 +3,11 @@
 
 #include <blst.h>
 
+#include <cstdio>
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -22,6 +24,14 @@ class Setup {
   // subgroups and are successive powers of one secret. An error names the file, the line or
   // section, and the cause.
   static absl::StatusOr<std::shared_ptr<const Setup>> Load(const std::string& path);
+
+  // The same for the rest of an open file, for a file's content, and for packed compressed points.
+  // Mainnet's are recognised, which spares the checks.
+  static absl::StatusOr<std::shared_ptr<const Setup>> Read(std::FILE* file);
+  static absl::StatusOr<std::shared_ptr<const Setup>> Parse(std::string_view content);
+  static absl::StatusOr<std::shared_ptr<const Setup>> FromPoints(std::string_view g1_monomial,
+                                                                 std::string_view g1_lagrange,
+                                                                 std::string_view g2_monomial);
 
   // Takes the points on trust.
   Setup(std::vector<blst_p1_affine> g1, std::vector<blst_p2_affine> g2);

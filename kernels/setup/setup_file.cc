@@ -8,6 +8,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "kernels/spec.h"
 #include "kernels/status_macros.h"
@@ -155,6 +156,19 @@ absl::StatusOr<SetupFile> ParseSetupFile(std::string_view content) {
   const std::string_view start = absl::StripLeadingAsciiWhitespace(text);
   if (start.empty()) return Refuse("the file is empty");
   return start.starts_with('{') ? ParseJson(text) : ParseText(text);
+}
+
+absl::StatusOr<SetupFile> SplitSetupPoints(const std::array<std::string_view, 3>& packed) {
+  SetupFile file;
+  for (size_t i = 0; i < packed.size(); ++i) {
+    const auto [member, count, bytes] = kSections[i];
+    SetupSection& section = file.*member;
+    if (packed[i].size() != count * bytes) {
+      return Refuse(section.name, " has ", packed[i].size(), " bytes, expected ", count * bytes);
+    }
+    section.points = absl::StrSplit(packed[i], absl::ByLength(bytes));
+  }
+  return file;
 }
 
 }  // namespace fk20

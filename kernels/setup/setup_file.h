@@ -1,6 +1,7 @@
 // The two file formats of a setup, down to the bytes of its points.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -30,5 +31,8 @@ struct SetupFile {
 
 // Tells the formats apart by content, which may be UTF-8 or UTF-16.
 absl::StatusOr<SetupFile> ParseSetupFile(std::string_view content);
+
+// From the packed points of each section, in the order of SetupFile.
+absl::StatusOr<SetupFile> SplitSetupPoints(const std::array<std::string_view, 3>& packed);
 
 }  // namespace fk20

@@ -120,6 +120,16 @@ cc_library(
     deps = [":prefix"],
 )
 
+cc_library(
+    name = "jni",
+    hdrs = glob(["jni_include/**/jni*.h"]),
+    includes = [
+        "jni_include",
+        "jni_include/linux",
+    ],
+    deps = [":prefix"],
+)
+
 # Linked statically, so that a binary starts on a machine with no driver.
 cc_library(
     name = "cudart",
