@@ -1,0 +1,43 @@
+package fk20;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/**
+ * Loads the native libraries of this jar. jc-kzg-4844 unpacks only libckzg4844jni.so, which calls
+ * this class to do the rest.
+ */
+final class NativeLibraries {
+  private NativeLibraries() {}
+
+  static void load() throws IOException {
+    Path folder = Files.createTempDirectory("fk20");
+    try (BufferedReader index =
+        new BufferedReader(new InputStreamReader(open("INDEX"), StandardCharsets.UTF_8))) {
+      for (String name = index.readLine(); name != null; name = index.readLine()) {
+        Path file = folder.resolve(name);
+        Files.createDirectories(file.getParent());
+        try (InputStream content = open(name)) {
+          Files.copy(content, file);
+        }
+      }
+      System.load(folder.resolve("libfk20jni.so").toString());
+    } finally {
+      // Loaded libraries outlive their files, so a node that is killed leaves nothing behind.
+      try (Stream<Path> files = Files.walk(folder)) {
+        files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
+      }
+    }
+  }
+
+  private static InputStream open(String name) {
+    return NativeLibraries.class.getResourceAsStream("lib/" + name);
+  }
+}

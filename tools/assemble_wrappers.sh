@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# assemble_wrappers.sh BUILT OUTPUT: makes the jar and the wheel, which each carry libfk20, from BUILT.
+# Run it from the workspace's root.
+set -euo pipefail
+
+built=$1 output=$(realpath "$2") version=$(<VERSION)
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+jar=$stage/jar wheel=$stage/wheel
+lib=$jar/fk20/lib
+
+python tools/isolate.py "$lib/fk20" \
+  "$built/client/c/libfk20_unisolated.so" "$lib/libfk20.so" \
+  "$built/client/java/libfk20jni.so" "$lib/libfk20jni.so" \
+  "$built/client/java/libckzg4844jni.so" "$jar/ethereum/ckzg4844/lib/amd64/libckzg4844jni.so"
+# shellcheck disable=SC2016 # The loader expands it.
+patchelf --force-rpath --set-rpath '$ORIGIN:$ORIGIN/fk20' "$lib/libfk20jni.so"
+python tools/collect_licenses.py "$lib/fk20" "$jar/META-INF/licenses"
+cp LICENSE "$jar/META-INF"
+
+cp -rL client/python "$wheel"
+cp -r "$lib/libfk20.so" "$lib/fk20" "$wheel/fk20_ckzg"
+cp -r "$jar"/META-INF/* "$wheel"
+python -m pip wheel --quiet --no-index --no-deps --no-build-isolation --wheel-dir "$output" "$wheel"
+echo "$output"/fk20_ckzg-"$version"-*.whl
+
+find "$lib" -type f -printf '%P\n' | sort >"$stage/INDEX"
+mv "$stage/INDEX" "$lib"
+javac --release 11 -d "$jar" client/java/fk20/NativeLibraries.java
+jar --create --file "$output/fk20-jni-$version.jar" -C "$jar" .
+echo "$output/fk20-jni-$version.jar"
