@@ -1,4 +1,5 @@
-"""Prints `N passed, N failed, N skipped` for one `bazel test`, given its build events as JSON.
+"""Prints `N passed, N failed, N skipped` for the JSON build events of one `bazel test`, or
+for one JUnit report in XML.
 
 The counts are of test cases. A target that does not build, or that fails without blaming one of its
 cases (a crash or a time-out), counts as one failure.
@@ -58,5 +59,9 @@ def count(events: Iterable[dict[str, Any]]) -> Counter[str]:
 
 
 if __name__ == "__main__":
-    total = count(json.loads(line) for line in Path(sys.argv[1]).read_text().splitlines())
+    file = Path(sys.argv[1])
+    if file.suffix == ".xml":
+        total = Counter(map(outcome, ElementTree.parse(file).iter("testcase")))
+    else:
+        total = count(json.loads(line) for line in file.read_text().splitlines())
     print(f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped")

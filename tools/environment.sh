@@ -50,3 +50,13 @@ activation() {
   # shellcheck disable=SC2016 # The caller's shell expands it.
   printf 'export PATH=%q:"$PATH"\n' "$prefix/bin"
 }
+
+# Puts the named toolchains of tools/clients/ on the PATH, behind the main one, which must be active.
+use_client_toolchains() {
+  local name prefix
+  for name in "$@"; do
+    prefix=$(install_environment "tools/clients/$name.yml") || return 1
+    PATH=$CONDA_PREFIX/bin:$prefix/bin:$PATH
+  done
+  export GOTOOLCHAIN=local CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=$CC CXX=${CC%gcc}g++ AR=${CC%gcc}ar
+}

@@ -1,8 +1,10 @@
 #!/usr/bin/env bash
 # ./dev lint [--fix] [--no-tidy] [PATH...]: runs every formatter and linter on the files under the
-# paths, or on all. --fix rewrites what can be rewritten; --no-tidy leaves out the slow clang-tidy.
+# paths, or on all. --fix rewrites what can be rewritten; --no-tidy leaves out the slow linters of
+# C++, Go and Rust.
 set -euo pipefail
 source tools/environment.sh
+source tools/lint/languages.sh
 linters=$(install_environment tools/lint/environment.yml)/bin
 
 fix=false tidy=true paths=()
@@ -54,7 +56,7 @@ else
   buf_flags=(--diff --exit-code) ruff_format_flags=(--diff) ruff_check_flags=()
 fi
 
-check clang-format '\.(h|cc|cu|cuh)$' "$linters/clang-format" "${format_flags[@]}"
+check clang-format '\.(h|c|cc|cu|cuh)$' "$linters/clang-format" "${format_flags[@]}"
 check buildifier '(BUILD|BUILD\.bazel|WORKSPACE|\.bzl)$' \
   buildifier --config=tools/lint/buildifier.json "${buildifier_flags[@]}"
 check "buf format" '\.proto$' buf_format
@@ -63,7 +65,16 @@ check shellcheck '(\.sh|^dev|^\.ci/run)$' "$linters/shellcheck" --external-sourc
 check "ruff format" '\.py$' "$linters/ruff" format --quiet "${ruff_format_flags[@]}"
 check "ruff check" '\.py$' "$linters/ruff" check --quiet "${ruff_check_flags[@]}"
 check mypy '\.py$' mypy_sources
+check gofmt '\.go$' go_format
+check rustfmt '\.rs$' rust_format
+check biome '\.(js|ts)$' javascript_lint
+check tsc '^client/node/.*\.(js|ts)$' javascript_types
+check google-java-format '\.java$' java_format
+check javac '^client/.*\.java$' java_lint
+check "clang-tidy for C" '\.c$' c_lint
 if $tidy; then
+  check "go vet and staticcheck" '\.go$' go_lint
+  check clippy '\.rs$' rust_lint
   check clang-tidy '\.cc$' python tools/lint/tidy.py "$linters/clang-tidy"
 fi
 

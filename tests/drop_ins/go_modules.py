@@ -1,0 +1,34 @@
+"""The module in go/, outside the checkout, with our modules beside it."""
+
+import shutil
+from pathlib import Path
+
+from tests.drop_ins.commands import CACHE, CHECKOUT, HERE, Command
+
+GO_ETH_KZG = "github.com/crate-crypto/go-eth-kzg=../go-eth-kzg"
+C_KZG = "github.com/ethereum/c-kzg-4844/v2=../c-kzg-4844"
+
+
+class Module:
+    """`replacements` are what a user would add to go.mod."""
+
+    def __init__(self, name: str, *replacements: str, cgo: bool = True):
+        shutil.copytree(CHECKOUT / "client/go", CACHE / "go", dirs_exist_ok=True)
+        self.folder, self.cgo = CACHE / "go" / name, cgo
+        shutil.rmtree(self.folder, ignore_errors=True)
+        shutil.copytree(HERE / "go", self.folder)
+        lines = [f"-replace={line}" for line in ["fk20d=../fk20d", *replacements]]
+        self.go("mod", "edit", *lines).run()
+
+    def go(self, *words: str | Path) -> Command:
+        # Modules share their compiled dependencies only if paths are trimmed.
+        variables = {"CGO_ENABLED": str(int(self.cgo)), "GOFLAGS": "-trimpath -buildvcs=false"}
+        return Command(["go", *words], self.folder, variables)
+
+    def build(self, program: str, *flags: str) -> Path:
+        self.go("build", *flags, "-o", f"bin/{program}", f"./{program}").run()
+        return self.folder / "bin" / program
+
+    def test_chain(self, test: str, *flags: str, **variables: str) -> None:
+        arguments = "-count=1", "-vet=off", "-v", f"-run=^{test}$", "./chain"
+        assert f"--- PASS: {test}" in self.go("test", *flags, *arguments).run(**variables)

@@ -1,0 +1,89 @@
+"""The published go-ethereum over our two stand-ins, and the pure Go client."""
+
+import filecmp
+import subprocess
+
+import pytest
+
+from tests.client.replica_cases import *  # noqa: F403
+from tests.client.replica_cases import TIMEOUT
+from tests.drop_ins.commands import CHECKOUT, SETUP, Command
+from tests.drop_ins.conformance import blobs_done, cases, check, converse, every_place
+from tests.drop_ins.go_modules import C_KZG, GO_ETH_KZG, Module
+
+KZG4844 = "github.com/ethereum/go-ethereum/crypto/kzg4844"
+
+
+@pytest.fixture(scope="module")
+def geth(package):
+    return Module("geth", GO_ETH_KZG)
+
+
+@pytest.fixture(scope="module")
+def prysm(package):
+    return Module("prysm", C_KZG)
+
+
+@pytest.fixture(scope="module")
+def pure():
+    return Module("pure", cgo=False)
+
+
+@pytest.fixture
+def remote(server):
+    return {"FK20_SERVER": server.address, "FK20_TIMEOUT": "2m"}
+
+
+@every_place
+def test_our_go_eth_kzg(geth, start_server, place):
+    check(Command([geth.build("gokzg")]), place, start_server)
+
+
+def test_its_errors_are_the_published_modules(geth, pure):
+    requests = [case.request for case in cases() if case.answer in ("error", "false")]
+    ours, theirs = (
+        converse(Command([module.build("gokzg")]), requests)[0] for module in (geth, pure)
+    )
+    assert ours == theirs
+
+
+@every_place
+def test_our_c_kzg_binding(prysm, start_server, place):
+    check(Command([prysm.build("ckzg"), SETUP]), place, start_server)
+
+
+# Each also has the other library as it was published, which for c-kzg defines the same C names.
+@pytest.mark.parametrize(("module", "tests"), [("geth", "."), ("prysm", "CKZG")])
+def test_go_ethereums_own_tests(request, module, tests, server, remote):
+    flags = "-count=1", "-vet=off", "-v", "-tags=ckzg", f"-run={tests}"
+    output = request.getfixturevalue(module).go("test", *flags, KZG4844).run(**remote)
+    assert "--- PASS: TestCKZGCells" in output
+    assert "--- SKIP" not in output
+    assert blobs_done(server, "prove") > 0
+
+
+def test_the_chain_mines_blobs_that_the_server_proved_for_go_ethereum(geth, server, remote):
+    geth.test_chain("TestGethsOwnSidecar", **remote)
+    assert blobs_done(server, "prove") >= 4
+
+
+@pytest.mark.parametrize("race", [False, True], ids=["without cgo", "with the race detector"])
+def test_the_pure_client(race, server, remote):
+    module, flags = Module("poster", cgo=race), ["-race"] * race
+    module.test_chain("TestPureClientsSidecar", *flags, **remote)
+    assert server.metrics()['fk20_calls_total{code="OK",method="Prove"}'] == 1
+    output = module.go("test", *flags, "-count=1", "-vet=off", "-v", "fk20d/kzg4844").run(**remote)
+    assert "--- PASS: TestARealServer" in output
+
+
+@pytest.fixture(scope="module")
+def start_load(pure):
+    load = Command([pure.build("load")], variables={"FK20_TIMEOUT": f"{TIMEOUT}s"})
+    return lambda target: load.start({"FK20_SERVER": target}, stdout=subprocess.PIPE)
+
+
+def test_the_stubs_are_those_of_the_proto(tmp_path):
+    stubs = CHECKOUT / "client/go/fk20d/fk20v1"
+    Command([stubs / "generate.sh", tmp_path]).run(CGO_ENABLED="0")
+    names = ["kzg_service.pb.go", "kzg_service_grpc.pb.go"]
+    assert filecmp.cmpfiles(stubs, tmp_path, names, shallow=False)[0] == names

@@ -1,0 +1,43 @@
+"""The wheel, in a virtual environment with the published eth-account and grpcio."""
+
+import sys
+
+import pytest
+
+from tests.drop_ins.commands import HERE, SETUP, VERSION, Command
+from tests.drop_ins.conformance import blobs_done, cases, check, converse, every_place
+
+
+@pytest.fixture(scope="module")
+def python(artifacts, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("venv")
+    [wheel] = artifacts.glob(f"fk20_ckzg-{VERSION}-*manylinux*.whl")
+    Command([sys.executable, "-m", "venv", folder]).run()
+    Command(
+        [folder / "bin/pip", "install", "--quiet", wheel, "eth-account==0.14.0", "grpcio"]
+    ).run()
+    return folder / "bin/python"
+
+
+@every_place
+def test_the_vectors(python, start_server, place):
+    check(Command([python, HERE / "python/runner.py", SETUP]), place, start_server)
+
+
+def test_the_exceptions_are_ckzgs(python):
+    requests = [case.request for case in cases() if case.answer == "error"]
+    script = (HERE / "python/runner.py").read_text()
+    ours, theirs = (
+        converse(Command([python, "-c", text, SETUP]), requests)[0]
+        for text in [script, script.replace("fk20_ckzg.install()", "")]
+    )
+    assert ours == theirs
+
+
+def test_eth_account_signs_the_same_transaction(python, server):
+    sign = [python, HERE / "python/sign.py"]
+    ours = Command([*sign, server.address]).run(FK20_SERVER=server.address, FK20_TIMEOUT="2m")
+    same = ours == Command(sign).run()  # Spares pytest a diff of megabytes.
+    assert same
+    assert len(ours) > 2 * 2 * 131072
+    assert blobs_done(server, "prove") >= 4

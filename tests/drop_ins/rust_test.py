@@ -1,0 +1,75 @@
+"""The published c-kzg and alloy crates over libfk20, and our crate in rust_eth_kzg's place."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.drop_ins.commands import CACHE, CHECKOUT, HERE, SETUP, Command
+from tests.drop_ins.conformance import blobs_done, cases, check, converse, every_place
+from tests.service.oracle import known
+
+
+@pytest.fixture(scope="module")
+def projects(copy_out):
+    return copy_out(HERE / "rust", "rust")
+
+
+def build(project, *flags):
+    """The folder of its programs."""
+    target = CACHE / f"target-{project.name}"
+    Command(["cargo", "build", "--quiet", f"--target-dir={target}", *flags], project).run()
+    return target / "debug"
+
+
+@pytest.fixture(scope="module")
+def alloy(package, projects):
+    config = (package / "share/cargo/c-kzg.toml").read_text().replace("/opt/fk20", str(package))
+    (projects / "alloy/.cargo").mkdir()
+    (projects / "alloy/.cargo/config.toml").write_text(config)
+    return build(projects / "alloy")
+
+
+@every_place
+def test_the_c_kzg_crate(alloy, start_server, place):
+    check(Command([alloy / "runner"]), place, start_server)
+
+
+def test_alloy_builds_and_validates_a_sidecar(alloy, server):
+    lines = (
+        Command([alloy / "sidecar"]).run(FK20_SERVER=server.address, FK20_TIMEOUT="2m").splitlines()
+    )
+    assert len(lines) == 2
+    for blob, proofs in (map(bytes.fromhex, line.split()) for line in lines):
+        assert proofs == b"".join(known(blob).proofs)
+    assert blobs_done(server, "prove") == 4
+
+
+@pytest.fixture(scope="module")
+def lighthouse(package, projects, copy_out, tmp_path_factory):
+    """One program, with the published crate and with ours."""
+    folder, project = tmp_path_factory.mktemp("lighthouse"), projects / "lighthouse"
+    points = ["0x" + word for word in SETUP.read_text().split()[2:]]
+    sections = {
+        "g1_lagrange": points[:4096],
+        "g2_monomial": points[4096:4161],
+        "g1_monomial": points[4161:],
+    }
+    (folder / "setup.json").write_text(json.dumps(sections))
+    shutil.copy(build(project) / "like-lighthouse", folder / "published")
+    ours = copy_out(CHECKOUT / "client/rust/rust_eth_kzg", "rust_eth_kzg")
+    with (project / "Cargo.toml").open("a") as manifest:
+        manifest.write(f'[patch.crates-io]\nrust_eth_kzg = {{ path = "{ours}" }}\n')
+    shutil.copy(build(project) / "like-lighthouse", folder / "ours")
+    return {name: Command([folder / name, folder / "setup.json"]) for name in ["published", "ours"]}
+
+
+@every_place
+def test_our_rust_eth_kzg(lighthouse, start_server, place):
+    check(lighthouse["ours"], place, start_server)
+
+
+def test_it_says_just_what_the_published_crate_says(lighthouse):
+    requests = [case.request for case in cases()]
+    theirs, ours = (converse(lighthouse[name], requests)[0] for name in ["published", "ours"])
+    assert [case.name for case, a, b in zip(cases(), theirs, ours, strict=True) if a != b] == []

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# ./dev clients [LANGUAGE...] [-PYTEST_FLAG...]: builds the package, unpacks it outside the checkout, and
+# tests each language's wrapper against the published software that it plugs into.
+set -euo pipefail
+source tools/environment.sh
+
+# The toolchains that each one needs, from tools/clients/. go-ethereum judges Node's transactions.
+declare -A needs=([c]=c [python]="" [java]=java [rust]="c rust" [go]="c go" [node]="c node go")
+languages=() flags=()
+for argument in "$@"; do
+  case $argument in
+    -*) flags+=("$argument") ;;
+    csharp | dotnet) languages+=(c) ;;
+    js | javascript) languages+=(node) ;;
+    c | python | java | rust | go | node) languages+=("$argument") ;;
+    *) echo "clients: no such language: $argument; there are ${!needs[*]}" >&2 && exit 2 ;;
+  esac
+done
+((${#languages[@]})) || languages=(c python java rust go node)
+: "${FK20_VECTORS:?must be the absolute path of the official vectors; see docs/development.md}"
+
+bazel build //server:fk20d //client:fk20 //client/c:libfk20_unisolated.so //client/java:all \
+  //tests/service:fake_fk20d //proto:kzg_service_py //proto:health_py
+dist=${CONDA_PREFIX%/*}/clients/dist
+rm -rf "$dist" && mkdir -p "$dist"
+FK20_XZ_LEVEL=0 tools/assemble_package.sh bazel-bin "$dist"
+tools/assemble_wrappers.sh bazel-bin "$dist"
+
+tests=()
+for language in "${languages[@]}"; do
+  # shellcheck disable=SC2086 # It is a list.
+  use_client_toolchains ${needs[$language]}
+  tests+=("$PWD/tests/drop_ins/${language}_test.py")
+done
+
+# The helpers look for their files under one folder, as in Bazel's tests.
+root=$(mktemp -d)
+trap 'rm -rf "$root"' EXIT
+ln -s "$PWD/kernels" "$PWD/bazel-bin/tests" "$root"
+status=0
+export PYTHONPATH=$PWD:$PWD/bazel-bin/proto
+(cd "$root" && python -m pytest -p no:cacheprovider --import-mode=importlib --basetemp="$root/tmp" \
+  --junitxml=report.xml "${flags[@]}" "${tests[@]}") || status=$?
+python tools/count_tests.py "$root/report.xml"
+exit "$status"

@@ -1,0 +1,78 @@
+# shellcheck shell=bash disable=SC2154 # lint.sh sets $fix and $linters.
+# The formatters, linters and type checkers of the wrappers' languages, for lint.sh. Each takes the
+# files to check, and runs in a subshell with its own toolchain.
+
+builds=${CONDA_PREFIX%/*}/clients
+
+# Prints the folders that have a given manifest and one of the files below them.
+projects() {
+  local manifest=$1 folder
+  shift
+  git ls-files --cached --others --exclude-standard "*/$manifest" | while read -r folder; do
+    folder=${folder%/*}
+    [[ " $*" != *" $folder/"* ]] || echo "$folder"
+  done
+}
+
+# Checking needs libfk20's header, but not the library.
+use_header() {
+  export PKG_CONFIG_PATH=$builds/header
+  mkdir -p "$PKG_CONFIG_PATH"
+  cp client/c/fk20.h "$PKG_CONFIG_PATH"
+  printf 'libdir=\nName: fk20\nDescription:\nVersion: 0\nCflags: -I%s\n' "$PKG_CONFIG_PATH" >"$PKG_CONFIG_PATH/fk20.pc"
+}
+
+go_format() (
+  use_client_toolchains go
+  if $fix; then gofmt -w "$@"; else gofmt -d "$@"; fi
+)
+
+go_lint() (
+  use_client_toolchains c go && use_header
+  export CGO_ENABLED=1 GOFLAGS="-trimpath -buildvcs=false"
+  for module in $(projects go.mod "$@"); do
+    (cd "$module" && go vet ./...) || exit
+    # It would spend minutes on the whole of go-ethereum, which only the tests import.
+    [[ $module == tests/* ]] || (cd "$module" && staticcheck ./...) || exit
+  done
+)
+
+rust_format() (
+  use_client_toolchains rust
+  if $fix; then rustfmt --edition=2021 "$@"; else rustfmt --edition=2021 --check "$@"; fi
+)
+
+rust_lint() (
+  use_client_toolchains c rust && use_header
+  for crate in $(projects Cargo.toml "$@"); do
+    cargo clippy --quiet --manifest-path="$crate/Cargo.toml" --target-dir="$builds/target-lint" -- -D warnings || exit
+  done
+)
+
+javascript_lint() (
+  use_client_toolchains node
+  if $fix; then set -- --write "$@"; fi
+  biome check --error-on-warnings --indent-style=space --line-width=100 "$@"
+)
+
+javascript_types() (
+  use_client_toolchains node
+  npm install --prefix="$builds/typescript" --no-audit --no-fund --loglevel=error typescript@7.1.2 @types/node@24 >/dev/null
+  "$builds/typescript/node_modules/.bin/tsc" --noEmit --strict --allowJs --checkJs --module nodenext \
+    --typeRoots "$builds/typescript/node_modules/@types" --types node client/node/*.{js,ts}
+)
+
+c_lint() (
+  use_client_toolchains node
+  "$linters/clang-tidy" --quiet --checks='clang-analyzer-core.*,clang-analyzer-unix.*' "$@" -- -Wall -Wextra -Iclient/c \
+    -isystem "$(dirname "$(type -P node)")/../include/node" --sysroot="$CONDA_PREFIX/x86_64-conda-linux-gnu/sysroot"
+)
+
+java_format() (
+  use_client_toolchains java
+  CONDA_PREFIX=$(install_environment tools/clients/java.yml) # Its launcher looks there.
+  if $fix; then google-java-format --replace "$@"; else google-java-format --dry-run --set-exit-if-changed "$@"; fi
+)
+
+# The tests' Java needs the published jar, so its test compiles it with the same flags.
+java_lint() { javac --release 11 -Xlint:all -Werror -d "$builds/classes" "$@"; }
