@@ -79,6 +79,7 @@ expect_digest '.[0].results[0].cells' cells_sha256
 half() { jq -r ".results[0].$1" "$scratch/reply" | base64 -d | tail -c "$2" | base64 -w0; }
 half cells $((64 * 2048)) >"$scratch/cells"
 proofs=$(half cell_proofs $((64 * 48)))
+all_proofs=$(half cell_proofs $((128 * 48)))
 ! call $rpc/Prove '{blobs: ["AAAA"]}' 2>"$scratch/error" || fail "Prove took a blob of 3 bytes"
 grep -q InvalidArgument "$scratch/error" || fail "Prove refused a short blob with the wrong code"
 echo "ok  Prove"
@@ -104,6 +105,10 @@ check $rpc/VerifyCells \
   "{batches: [$batch + ({cell_indices: [range(64; 128)]}, {cell_indices: [range(64)]})]}" \
   "$true_then_false"
 echo "ok  VerifyCells"
+
+check $rpc/VerifyCellProofs '{blobs: [$blob, $blob], commitments: [$known.commitment, $known.blob_proof],
+  cell_proofs: ["'"$all_proofs"'" | ., .]}' "$true_then_false"
+echo "ok  VerifyCellProofs"
 
 check $rpc/VerifyBlobs '{blobs: [$blob, $blob], commitments: [$known.commitment, $known.commitment],
   proofs: [$known.blob_proof, $known.opening.proof]}' "$true_then_false"

@@ -1,5 +1,6 @@
 #include "kernels/hash.h"
 
+#include <blst.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 
@@ -29,6 +30,16 @@ std::string VersionedHash(std::string_view commitment) {
   std::string hash = Sha256({commitment});
   hash[0] = kVersionKzg;
   return hash;
+}
+
+std::string BlobChallenge(std::string_view blob, std::string_view commitment) {
+  constexpr std::string_view kDomainAndDegree("FSBLOBVERIFY_V1_\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x10\0", 32);
+  std::string digest = Sha256({kDomainAndDegree, blob, commitment});
+  auto* const bytes = reinterpret_cast<uint8_t*>(digest.data());
+  blst_scalar reduced;
+  blst_scalar_from_be_bytes(&reduced, bytes, digest.size());
+  blst_bendian_from_scalar(bytes, &reduced);
+  return digest;
 }
 
 }  // namespace fk20

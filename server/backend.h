@@ -8,12 +8,14 @@
 #include "absl/status/statusor.h"
 #include "kernels/engine.h"
 #include "server/config.h"
+#include "server/operations/referee.h"
 
 namespace fk20 {
 
 // Engines of one kind, on one setup.
 struct Backend {
   std::vector<std::unique_ptr<Engine>> engines;
+  std::unique_ptr<Referee> referee;
   std::string setup_digest;
 };
 

@@ -10,7 +10,7 @@
 #include "kernels/engine.h"
 #include "server/address.h"
 #include "server/limits.h"
-#include "server/log.h"
+#include "server/telemetry/log.h"
 
 namespace fk20 {
 

@@ -11,7 +11,7 @@
 #include "kernels/cuda/cuda_engine.h"
 #include "kernels/setup/setup.h"
 #include "kernels/status_macros.h"
-#include "server/log.h"
+#include "server/telemetry/log.h"
 
 namespace fk20 {
 namespace {
@@ -52,7 +52,7 @@ absl::StatusOr<Backend> StartEngines(const Config& config) {
   FK20_RETURN_IF_ERROR(CheckHostCpu());
   FK20_ASSIGN_OR_RETURN(const std::shared_ptr<const Setup> setup,
                         config.setup.empty() ? Setup::Mainnet() : Setup::Load(config.setup));
-  Backend backend{.setup_digest = setup->digest()};
+  Backend backend{.referee = NewReferee(), .setup_digest = setup->digest()};
   if (config.check_config) return backend;
 
   EngineOptions cpu_options = config.engine.options;

@@ -32,6 +32,12 @@ struct Limits {
                             max_cells_per_request * (BytesPerCell(kDefaultCellSize) + 128),
                             max_openings_per_request * 192});
   }
+
+  // What all requests and replies may come to: the budget, its reserve, and those still arriving.
+  size_t MostHeldBytes() const { return max_buffer_mib * kMiB * 3 / 2 + 2 * MaxRequestBytes(); }
+
+  // The most that the process grows beyond its size at rest.
+  size_t MemoryBound() const { return 2 * max_buffer_mib * kMiB + 4 * MaxRequestBytes(); }
 };
 
 }  // namespace fk20

@@ -17,19 +17,18 @@
 #include "absl/time/clock.h"
 #include "fk20_version.h"
 #include "kernels/status_macros.h"
-#include "server/engine_device.h"
+#include "server/operations/engine_runner.h"
 #include "server/flags.h"
-#include "server/frontend.h"
-#include "server/log.h"
+#include "server/rpc/frontend.h"
+#include "server/telemetry/log.h"
 #include "server/signals.h"
-#include "server/tls.h"
+#include "server/operations/envelopes.h"
 
 namespace fk20 {
 namespace {
 
 constexpr absl::Duration kTick = absl::Milliseconds(50);
-constexpr absl::Duration kTokenReload = absl::Seconds(1);
-constexpr absl::Duration kHeapTrim = absl::Seconds(5);
+constexpr absl::Duration kAccessReload = absl::Seconds(1);
 // In a drain, health says NOT_SERVING for this long before the port closes. The retries that
 // docs/clients.md gives to stock clients outlast it.
 constexpr absl::Duration kNotice = absl::Milliseconds(250);
@@ -61,22 +60,23 @@ std::vector<EngineInfo> InfosOf(const Backend& backend) {
 
 class Server {
  public:
-  Server(const Config& config, Backend backend, Tokens* tokens)
+  Server(const Config& config, Backend backend, Access access)
       : config_(config),
-        tokens_(tokens),
+        access_(std::move(access)),
         backend_(std::move(backend)),
         infos_(InfosOf(backend_)),
         metrics_(infos_),
-        context_(config.limits, infos_.front().cell_sizes,
-                 EncodeInfo(infos_, backend_.setup_digest, config.limits)),
-        scheduler_(NewDevices(), {.max_waiting_cost = config.limits.max_queued_blobs * kCostPerBlob,
+        context_({config.limits, infos_.front().cell_sizes},
+                 EncodeInfo(infos_, backend_.setup_digest, config.limits), scheduler_),
+        scheduler_(NewRunners(), {.max_waiting_cost = config.limits.max_queued_blobs * kCostPerBlob,
                                   .batch_timeout = EngineTimeout()}) {}
 
   ~Server() { metrics_.Unlisten(); }
 
   absl::Status Listen() {
-    FK20_ASSIGN_OR_RETURN(frontend_, Frontend::Listen({config_, context_, scheduler_, metrics_,
-                                                       tokens_, backend_.setup_digest}));
+    const EngineInfo& engine = infos_.front();
+    const size_t lanes_bytes = engine.kind == "cpu" ? engine.memory_bytes - engine.table_bytes : 0;
+    FK20_ASSIGN_OR_RETURN(frontend_, Frontend::Listen({config_, context_, metrics_, access_, backend_.setup_digest, lanes_bytes}));
     std::string lines = absl::StrCat("fk20d ready on ", frontend_->address().ToString(), "\n");
     if (const std::optional<Address> address = frontend_->health_address()) {
       absl::StrAppend(&lines, "fk20d health on ", address->ToString(), "\n");
@@ -95,6 +95,7 @@ class Server {
     Log(LogLevel::kInfo, absl::StrFormat("fk20d %s serves setup %s on %s", kVersion,
                                          absl::BytesToHexString(backend_.setup_digest),
                                          frontend_->address().ToString()));
+    FlushLog();
     std::cout << lines << std::flush;
     return absl::OkStatus();
   }
@@ -120,13 +121,13 @@ class Server {
   }
 
  private:
-  std::vector<Device*> NewDevices() {
-    std::vector<Device*> devices;
+  std::vector<Runner*> NewRunners() {
+    std::vector<Runner*> runners;
     for (const auto& engine : backend_.engines) {
-      devices_.push_back(std::make_unique<EngineDevice>(*engine, config_.self_check, metrics_));
-      devices.push_back(devices_.back().get());
+      runners_.push_back(std::make_unique<EngineRunner>(*engine, *backend_.referee, config_.self_check, metrics_));
+      runners.push_back(runners_.back().get());
     }
-    return devices;
+    return runners;
   }
 
   absl::Duration EngineTimeout() const {
@@ -135,7 +136,7 @@ class Server {
   }
 
   Load ReadLoad() const {
-    Load load{serving_, context_.calls.used(), context_.memory.used()};
+    Load load{serving_, stale_certificates_, stale_tokens_, context_.calls.used(), context_.memory.used()};
     for (const Priority priority : kPriorities) {
       load.queued_blobs[Rank(priority)] =
           static_cast<double>(scheduler_.waiting_cost(priority)) / kCostPerBlob;
@@ -153,37 +154,16 @@ class Server {
       ExitWithoutEngines(EXIT_FAILURE);
     }
     frontend_->Tick();
-    if (signal == Signal::kReload) ReloadAccessFiles();
-    if (tokens_ != nullptr && SteadyNow() >= next_token_reload_) ReloadTokens();
-    if (SteadyNow() >= next_heap_trim_) TrimHeap();
+    if (signal == Signal::kReload || SteadyNow() >= next_access_reload_) ReloadAccess();
+    if (signal == Signal::kReload) Log(LogLevel::kInfo, "SIGHUP: read the access files again");
     return signal == Signal::kStop;
   }
 
-  // Each arena would otherwise keep the pages of its own worst moment, and their sum would creep
-  // up.
-  void TrimHeap() {
-    next_heap_trim_ = SteadyNow() + kHeapTrim;
-    malloc_trim(0);
-  }
-
-  // gRPC reads the certificates again by itself, within a second, and says nothing of bad ones.
-  void ReloadAccessFiles() {
-    token_error_ = absl::OkStatus();
-    if (tokens_ != nullptr) ReloadTokens();
-    if (const absl::Status tls = CheckTlsFiles(config_.tls); !tls.ok()) {
-      Log(LogLevel::kWarning, tls.message());
-    }
-    Log(LogLevel::kInfo, "SIGHUP: read the access files again");
-  }
-
-  void ReloadTokens() {
-    next_token_reload_ = SteadyNow() + kTokenReload;
-    const absl::StatusOr<bool> changed = tokens_->Reload();
-    if (changed.value_or(false)) Log(LogLevel::kInfo, "reloaded the tokens");
-    if (!changed.ok() && changed.status() != token_error_) {
-      Log(LogLevel::kWarning, absl::StrCat("keeping the old tokens: ", changed.status().message()));
-    }
-    token_error_ = changed.status();
+  void ReloadAccess() {
+    next_access_reload_ = SteadyNow() + kAccessReload;
+    access_.Reload();
+    stale_certificates_ = !access_.certificates_error.ok();
+    stale_tokens_ = !access_.tokens_error.ok();
   }
 
   void StopAccepting(const absl::Status& reason) {
@@ -198,36 +178,28 @@ class Server {
   }
 
   const Config& config_;
-  Tokens* const tokens_;
-  absl::Time next_token_reload_;
-  absl::Time next_heap_trim_;
-  absl::Status token_error_;
-  std::atomic<bool> serving_ = true;
+  Access access_;
+  absl::Time next_access_reload_;
+  std::atomic<bool> serving_ = true, stale_certificates_ = false, stale_tokens_ = false;
 
-  // Each of these uses those before it.
+  // Each of these must outlive those after it. The scheduler's jobs hold leases of the context.
   const Backend backend_;
   const std::vector<EngineInfo> infos_;
   Metrics metrics_;
   CallContext context_;
-  std::vector<std::unique_ptr<Device>> devices_;
+  std::vector<std::unique_ptr<Runner>> runners_;
   Scheduler scheduler_;
   std::unique_ptr<Frontend> frontend_;
 };
 
 struct Prepared {
-  std::unique_ptr<Tokens> tokens;  // Null if calls need none.
+  Access access;
   Backend backend;
 };
 
 absl::StatusOr<Prepared> Prepare(const Config& config, const BackendFactory& start_backend) {
   Prepared prepared;
-  FK20_RETURN_IF_ERROR(CheckTlsFiles(config.tls));
-  if (!config.token_file.empty()) {
-    FK20_ASSIGN_OR_RETURN(prepared.tokens, Tokens::Load(config.token_file));
-    if (config.tls.cert.empty() && !config.listen.IsLocal()) {
-      Log(LogLevel::kWarning, "without --tls_cert, tokens cross the network in the clear");
-    }
-  }
+  FK20_ASSIGN_OR_RETURN(prepared.access, Access::Load(config));
   FK20_ASSIGN_OR_RETURN(prepared.backend, start_backend(config));
   return prepared;
 }
@@ -241,6 +213,7 @@ absl::StatusOr<Prepared> PrepareUnlessStopped(const Config& config,
     for (Signal signal; (signal = NextSignal(absl::ZeroDuration())) != Signal::kNone;) {
       if (signal != Signal::kStop) continue;
       Log(LogLevel::kInfo, "stopped before it was ready");
+      FlushLog();
       std::_Exit(config.check_config ? EXIT_FAILURE : EXIT_SUCCESS);
     }
   }
@@ -255,7 +228,7 @@ absl::Status Run(const Config& config, const BackendFactory& start_backend) {
     return absl::OkStatus();
   }
 
-  Server server(config, std::move(prepared.backend), prepared.tokens.get());
+  Server server(config, std::move(prepared.backend), std::move(prepared.access));
   FK20_RETURN_IF_ERROR(server.Listen());
   server.Run();
   Log(LogLevel::kInfo, "stopped");
@@ -276,6 +249,7 @@ int Serve(int argc, char** argv, const BackendFactory& start_backend) {
   StartLogging(config->log_format, config->log_level);
   const absl::Status status = Run(*config, start_backend);
   if (!status.ok()) Log(LogLevel::kError, status.message());
+  FlushLog();
   return status.ok() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -57,3 +57,10 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.priority }} work waits over 250 ms for an engine. Add a replica."
+
+      - alert: Fk20AccessFilesRefused
+        expr: fk20_access_stale == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} refuses its new {{ $labels.files }}, and uses the old ones. Its log has the cause."

@@ -27,10 +27,11 @@ tests:
       - { series: 'fk20_calls_total{code="RESOURCE_EXHAUSTED"}', values: 0+10x30 }
       - { series: 'fk20_queue_seconds_bucket{priority="urgent",le="1"}', values: 0x30 }
       - { series: 'fk20_queue_seconds_bucket{priority="urgent",le="+Inf"}', values: 0+9x30 }
+      - { series: 'fk20_access_stale{files="tokens"}', values: 1x30 }
     promql_expr_test:
       - expr: count(ALERTS{alertstate="firing"})
         eval_time: 30m
-        exp_samples: [{ labels: "{}", value: 7 }]
+        exp_samples: [{ labels: "{}", value: 8 }]
 
   - name: a replica that has left discovery is down
     interval: 1m

@@ -28,8 +28,16 @@ constexpr std::string_view Name(Priority priority) {
 struct BatchKey {
   uint32_t step = 0;
   uint32_t cell_size = 0;
+  uint32_t variant = 0;
+  size_t most_items = SIZE_MAX;  // In a batch, however little they cost.
 
   bool operator==(const BatchKey&) const = default;
+};
+
+// Whose work it is. No two callers have a connection in common.
+struct Sender {
+  uint64_t caller = 0;
+  uint64_t connection = 0;
 };
 
 // The items of one request. They enter the queue together, and may leave it in several batches.
@@ -40,6 +48,7 @@ class Job {
     BatchKey key;
     absl::Time deadline = absl::InfiniteFuture();
     std::vector<size_t> costs;  // One for each item, and at least one. None is zero.
+    Sender sender;
   };
 
   explicit Job(Spec spec) : spec_(std::move(spec)) {}

@@ -11,18 +11,18 @@ absl::Time SteadyNow() {
   return absl::UnixEpoch() + absl::FromChrono(std::chrono::steady_clock::now().time_since_epoch());
 }
 
-Scheduler::Scheduler(std::span<Device* const> devices, Options options)
+Scheduler::Scheduler(std::span<Runner* const> runners, Options options)
     : options_(std::move(options)) {
-  // The first free lane is taken, so interleaving the devices spreads the load over them.
+  // The first free lane is taken, so interleaving the runners spreads the load over them.
   int most_lanes = 0;
-  for (Device* device : devices) {
-    lanes_.push_back({.device = device, .urgency = Urgency::kUrgent});
-    most_lanes = std::max(most_lanes, device->concurrency());
+  for (Runner* runner : runners) {
+    lanes_.push_back({.runner = runner, .urgency = Urgency::kUrgent});
+    most_lanes = std::max(most_lanes, runner->concurrency());
   }
   for (int round = 0; round < most_lanes; ++round) {
-    for (Device* device : devices) {
-      if (round >= device->concurrency()) continue;
-      lanes_.push_back({.device = device, .urgency = Urgency::kNormal});
+    for (Runner* runner : runners) {
+      if (round >= runner->concurrency()) continue;
+      lanes_.push_back({.runner = runner, .urgency = Urgency::kNormal});
     }
   }
   // Two workers for each lane: one runs a batch while the other delivers the last.
@@ -37,9 +37,10 @@ absl::Status Scheduler::Submit(std::shared_ptr<Job> job) {
   {
     const std::lock_guard lock(mutex_);
     if (!status_.ok()) return status_;
-    size_t ahead = 0;
-    for (size_t rank = 0; rank <= Rank(spec.priority); ++rank) ahead += queues_[rank].cost();
-    if (ahead > 0 && ahead + cost > options_.max_waiting_cost) {
+    Usage ahead;
+    for (size_t rank = 0; rank <= Rank(spec.priority); ++rank) ahead += queues_[rank].UsageOf(spec.sender);
+    const size_t limit = options_.max_waiting_cost;
+    if (ahead.total > 0 && ahead.total + cost > limit && !ahead.FitsReserve(cost, spec.priority, limit)) {
       return absl::ResourceExhaustedError("the queue is full");
     }
     queues_[Rank(spec.priority)].Push(std::move(job), options_.now());
@@ -112,17 +113,21 @@ void Scheduler::Work() {
 }
 
 void Scheduler::Run(Lane& lane) {
-  absl::StatusOr<Device::Delivery> delivery = lane.device->Run(lane.batch, lane.urgency);
+  absl::StatusOr<Runner::Delivery> delivery = lane.runner->Run(lane.batch, lane.urgency);
   if (!delivery.ok()) Stop(delivery.status());
 
   std::unique_lock lock(mutex_);
   const Batch batch = std::exchange(lane.batch, {});
   const bool stopped = !status_.ok();
+  for (size_t i = 0; !stopped && i < delivery->surcharges.size(); ++i) {
+    const Job::Spec& spec = batch[i].job->spec();
+    queues_[Rank(spec.priority)].Charge(spec.sender, delivery->surcharges[i]);
+  }
   const bool more = ReadyLane() != nullptr;
   lock.unlock();
   if (stopped) return;  // Stop() found the batch in its lane, and has aborted its jobs.
   if (more) wake_.notify_one();
-  if (const absl::Status status = (*std::move(delivery))(batch); !status.ok()) Stop(status);
+  if (const absl::Status status = delivery->send(batch); !status.ok()) Stop(status);
 }
 
 void Scheduler::AbortExpired() {
@@ -152,9 +157,9 @@ std::optional<Priority> Scheduler::Choose(const Lane& lane) const {
     if (overtakes_[Rank(priority)] >= kMaxOvertakes) return priority;
     best = priority;
   }
-  // On a normal lane urgent work shares the device with long batches, so a little of it finishes
+  // On a normal lane urgent work shares the runner with long batches, so a little of it finishes
   // sooner by waiting for the urgent lane. A full batch of it does not.
-  if (!urgent.empty() && urgent.cost() >= lane.device->Capacity(urgent.next_key())) {
+  if (!urgent.empty() && urgent.cost() >= lane.runner->Capacity(urgent.next_key())) {
     return Priority::kUrgent;
   }
   return best;
@@ -176,7 +181,7 @@ void Scheduler::Fill(Lane& lane) {
   }
   FairQueue& queue = queues_[rank];
   lane.start = options_.now();
-  lane.batch = queue.Pop(lane.device->Capacity(queue.next_key()), lane.start);
+  lane.batch = queue.Pop(lane.runner->Capacity(queue.next_key()), lane.start);
 }
 
 }  // namespace fk20

@@ -1,4 +1,4 @@
-// Gathers the items of many calls into batches, and keeps every device busy with them.
+// Gathers the items of many calls into batches, and keeps every runner busy with them.
 #pragma once
 
 #include <array>
@@ -22,14 +22,18 @@
 namespace fk20 {
 
 // What runs batches. Its methods are called from several threads at once.
-class Device {
+class Runner {
  public:
-  // Hands a batch's results to their jobs. It runs while the device works on the next batch.
-  using Delivery = absl::AnyInvocable<absl::Status(const Batch&) &&>;
+  struct Delivery {
+    // None, or for each slice what it turned out to cost on top of its items' costs.
+    std::vector<size_t> surcharges;
+    // Hands the results to their jobs, while the runner works on the next batch.
+    absl::AnyInvocable<absl::Status(const Batch&)> send;
+  };
 
-  virtual ~Device() = default;
+  virtual ~Runner() = default;
 
-  // How many normal batches keep the device busy. One urgent batch runs beside them.
+  // How many normal batches keep the runner busy. One urgent batch runs beside them.
   virtual int concurrency() const = 0;
 
   // The most that a batch may cost. Called under the scheduler's lock.
@@ -42,7 +46,7 @@ class Device {
 // A clock that never jumps. Only differences between its readings mean anything.
 absl::Time SteadyNow();
 
-// Each device has `concurrency` normal lanes and one urgent lane. A free lane takes what is waiting
+// Each runner has `concurrency` normal lanes and one urgent lane. A free lane takes what is waiting
 // at once, and never waits to fill a batch. A batch holds one priority.
 //
 // Any thread may call any method.
@@ -53,7 +57,8 @@ class Scheduler {
 
   struct Options {
     // A job is refused if the items that wait at its priority and above, with its own, would cost
-    // more. So lower priorities never crowd out higher ones. A job with none ahead always fits.
+    // more. So lower priorities never crowd out higher ones. A job with none ahead always fits,
+    // and a modest caller's fits into the reserve of shares.h.
     size_t max_waiting_cost = 0;
     // A batch that runs for longer has hung.
     absl::Duration batch_timeout = absl::InfiniteDuration();
@@ -61,8 +66,8 @@ class Scheduler {
     std::function<absl::Time()> now = SteadyNow;
   };
 
-  // The devices must outlive the scheduler.
-  Scheduler(std::span<Device* const> devices, Options options);
+  // The runners must outlive the scheduler.
+  Scheduler(std::span<Runner* const> runners, Options options);
 
   // Stops, and waits for the running batches.
   ~Scheduler();
@@ -89,7 +94,7 @@ class Scheduler {
   using Jobs = std::vector<std::shared_ptr<Job>>;
 
   struct Lane {
-    Device* device;
+    Runner* runner;
     Urgency urgency;
     Batch batch;  // Empty while the lane is free. Its worker reads it without the lock.
     absl::Time start;

@@ -29,10 +29,10 @@ struct FakeJob final : Job {
 };
 
 // Holds each batch until the test finishes it. A batch is known by its items' names, as in "aab",
-// with a "!" in front on the urgent lane.
-class FakeDevice final : public Device {
+// with a "!" in front on the urgent lane. A job named "f" turns out to cost more.
+class FakeRunner final : public Runner {
  public:
-  explicit FakeDevice(int concurrency = 1) : concurrency_(concurrency) {}
+  explicit FakeRunner(int concurrency = 1) : concurrency_(concurrency) {}
 
   int concurrency() const override { return concurrency_; }
   size_t Capacity(BatchKey) const override { return kCapacity; }
@@ -48,13 +48,15 @@ class FakeDevice final : public Device {
     changed_.notify_all();
     changed_.wait(lock, [&] { return free_running_ || outcomes_.contains(number); });
     if (!outcomes_[number].ok()) return outcomes_[number];
-    return [this](const Batch& done) {
+    std::vector<size_t> surcharges;
+    for (const Slice& slice : batch) surcharges.push_back(static_cast<FakeJob&>(*slice.job).name == 'f' ? 20 : 0);
+    return Delivery{surcharges, [this](const Batch& done) {
       for (const Slice& slice : done) {
         for (size_t i = slice.begin; i < slice.end; ++i)
           ++static_cast<FakeJob&>(*slice.job).runs[i];
       }
       return after_delivery();
-    };
+    }};
   }
 
   // Waits for the batch with this number to start.
@@ -101,15 +103,15 @@ void WaitUntil(const std::function<bool()>& condition) {
 
 class SchedulerTest : public testing::Test {
  protected:
-  SchedulerTest() { Start({&device_}); }
+  SchedulerTest() { Start({&runner_}); }
 
   ~SchedulerTest() override {
-    device_.RunFreely();
-    wide_device_.RunFreely();
+    runner_.RunFreely();
+    wide_runner_.RunFreely();
   }
 
-  void Start(std::vector<Device*> devices) {
-    scheduler_.emplace(devices, Scheduler::Options{.max_waiting_cost = 100,
+  void Start(std::vector<Runner*> runners) {
+    scheduler_.emplace(runners, Scheduler::Options{.max_waiting_cost = 100,
                                                    .batch_timeout = absl::Seconds(10),
                                                    .now = [this] { return Now(); }});
   }
@@ -130,26 +132,26 @@ class SchedulerTest : public testing::Test {
   // Fills the normal lane with batch 0.
   std::shared_ptr<FakeJob> Occupy() {
     auto job = Submit('x', 1);
-    device_.Started(0);
+    runner_.Started(0);
     return job;
   }
 
   std::atomic<int64_t> seconds_ = 0;
-  FakeDevice device_;
-  FakeDevice wide_device_{2};
+  FakeRunner runner_;
+  FakeRunner wide_runner_{2};
   std::optional<Scheduler> scheduler_;
 };
 
 TEST_F(SchedulerTest, LoneItemStartsWithoutTimePassing) {
   const auto job = Submit('a', 1);
-  EXPECT_EQ(device_.Finish(0), "a");
+  EXPECT_EQ(runner_.Finish(0), "a");
   WaitUntil([&] { return job->runs[0] == 1; });
 }
 
 TEST_F(SchedulerTest, RequestAtAnIdleServerIsNotShattered) {
-  Start({&wide_device_});
+  Start({&wide_runner_});
   Submit('a', kCapacity);
-  EXPECT_EQ(wide_device_.Started(0), "aaaaaaaa");
+  EXPECT_EQ(wide_runner_.Started(0), "aaaaaaaa");
 }
 
 TEST_F(SchedulerTest, OnlyJobsOfOneKeyShareABatch) {
@@ -158,7 +160,7 @@ TEST_F(SchedulerTest, OnlyJobsOfOneKeyShareABatch) {
   Submit('b', 1, {.key = {.step = 1}});
   Submit('c', 1, {.key = {.cell_size = 16}});
   Submit('d', 2);
-  EXPECT_THAT(device_.FinishEach(0, 4), ElementsAre("x", "add", "b", "c"));
+  EXPECT_THAT(runner_.FinishEach(0, 4), ElementsAre("x", "add", "b", "c"));
 }
 
 TEST_F(SchedulerTest, LargeJobDoesNotHoldUpSmallOnes) {
@@ -167,12 +169,12 @@ TEST_F(SchedulerTest, LargeJobDoesNotHoldUpSmallOnes) {
   Submit('b', 1);
   Submit('c', 2);
   Submit('d', 1, {.key = {.step = 1}});
-  EXPECT_THAT(device_.FinishEach(0, 5), ElementsAre("x", "aabccaaa", "d", "aaaaaaaa", "aaaaaaa"));
+  EXPECT_THAT(runner_.FinishEach(0, 5), ElementsAre("x", "aabccaaa", "d", "aaaaaaaa", "aaaaaaa"));
 }
 
 TEST_F(SchedulerTest, BatchIsBoundedByCostAndAnOversizedItemRunsAlone) {
   Submit('a', 5, {.costs = {5, 3, 1, 20, 1}});
-  EXPECT_THAT(device_.FinishEach(0, 4), ElementsAre("aa", "a", "a", "a"));
+  EXPECT_THAT(runner_.FinishEach(0, 4), ElementsAre("aa", "a", "a", "a"));
 }
 
 TEST_F(SchedulerTest, UrgentWorkRunsBesideABusyDeviceAndIsNeverToppedUp) {
@@ -180,21 +182,21 @@ TEST_F(SchedulerTest, UrgentWorkRunsBesideABusyDeviceAndIsNeverToppedUp) {
   Submit('b', 3, {Priority::kBulk});
   Submit('n', 3);
   Submit('u', 1, {Priority::kUrgent});
-  EXPECT_EQ(device_.Started(1), "!u");
-  device_.Finish(0);
-  EXPECT_THAT(device_.FinishEach(2, 2), ElementsAre("nnn", "bbb"));
+  EXPECT_EQ(runner_.Started(1), "!u");
+  runner_.Finish(0);
+  EXPECT_THAT(runner_.FinishEach(2, 2), ElementsAre("nnn", "bbb"));
 }
 
 TEST_F(SchedulerTest, OnlyAFullBatchOfUrgentWorkTakesANormalLane) {
   Occupy();
   Submit('u', 1, {Priority::kUrgent});
-  device_.Started(1);
+  runner_.Started(1);
   Submit('n', 1);
   Submit('v', kCapacity + 1, {Priority::kUrgent});
-  device_.Finish(0);
-  EXPECT_THAT(device_.FinishEach(2, 2), ElementsAre("vvvvvvvv", "n"));
-  device_.Finish(1);
-  EXPECT_EQ(device_.Started(4), "!v");
+  runner_.Finish(0);
+  EXPECT_THAT(runner_.FinishEach(2, 2), ElementsAre("vvvvvvvv", "n"));
+  runner_.Finish(1);
+  EXPECT_EQ(runner_.Started(4), "!v");
 }
 
 TEST_F(SchedulerTest, BulkWorkIsNeverStarved) {
@@ -202,7 +204,7 @@ TEST_F(SchedulerTest, BulkWorkIsNeverStarved) {
   Submit('b', 9, {Priority::kBulk});
   Submit('n', 11 * kCapacity);
   std::string order;
-  for (const std::string& batch : device_.FinishEach(0, 14)) order += batch.front();
+  for (const std::string& batch : runner_.FinishEach(0, 14)) order += batch.front();
   EXPECT_EQ(order, "xnnnnnnnbnnnnb");
 }
 
@@ -216,21 +218,59 @@ TEST_F(SchedulerTest, FullQueueShedsLowerPrioritiesFirst) {
   Submit('u', 100, {Priority::kUrgent});
 }
 
+TEST_F(SchedulerTest, ManyJobsAndConnectionsWinACallerNoLargerShare) {
+  Occupy();
+  for (uint64_t connection = 1; connection <= 8; ++connection) Submit('a', 2, {.sender = {1, connection}});
+  Submit('b', 8, {.sender = {2, 9}});
+  EXPECT_THAT(runner_.FinishEach(0, 4), ElementsAre("x", "aabbaabb", "aabbaabb", "aaaaaaaa"));
+}
+
+TEST_F(SchedulerTest, ACallersConnectionsTakeTurns) {
+  Occupy();
+  for (int job = 0; job < 9; ++job) Submit('a', 1, {.sender = {1, 1}});
+  Submit('b', 1, {.sender = {1, 2}});
+  EXPECT_THAT(runner_.FinishEach(0, 2), ElementsAre("x", "abaaaaaa"));
+}
+
+TEST_F(SchedulerTest, ASurchargePutsItsCallerBack) {
+  Occupy();
+  Submit('f', 12, {.sender = {1, 1}});
+  Submit('b', 20, {.sender = {2, 2}});
+  EXPECT_THAT(runner_.FinishEach(0, 5), ElementsAre("x", "ffbbffbb", "bbbbbbbb", "bbbbbbbb", "ffffffff"));
+}
+
+TEST_F(SchedulerTest, AKeyMayBoundTheItemsOfABatch) {
+  Submit('a', 5, {.key = {.most_items = 3}});
+  EXPECT_THAT(runner_.FinishEach(0, 2), ElementsAre("aaa", "aa"));
+}
+
+TEST_F(SchedulerTest, AFullQueueHasRoomForModestCallersOnly) {
+  Occupy();
+  const auto fits = [&](size_t items, Sender sender) { return scheduler_->Submit(NewJob('a', items, {.sender = sender})).ok(); };
+  EXPECT_TRUE(fits(100, {1, 1}));
+  EXPECT_FALSE(fits(1, {1, 1}));
+  uint64_t connection = 2;
+  while (fits(1, {1, connection})) ++connection;
+  EXPECT_EQ(scheduler_->waiting_cost(Priority::kNormal), 107);
+  EXPECT_FALSE(fits(7, {2, 100}));
+  EXPECT_TRUE(fits(6, {2, 100}));
+}
+
 TEST_F(SchedulerTest, CancelledJobLosesItsWaitingItemsAndFreesTheQueue) {
   const auto job = Submit('a', 20);
-  device_.Started(0);
+  runner_.Started(0);
   scheduler_->Cancel(*job);
   EXPECT_EQ(scheduler_->waiting_cost(Priority::kNormal), 0);
   Submit('b', 1);
-  EXPECT_THAT(device_.FinishEach(0, 2), ElementsAre("aaaaaaaa", "b"));
+  EXPECT_THAT(runner_.FinishEach(0, 2), ElementsAre("aaaaaaaa", "b"));
 }
 
 TEST_F(SchedulerTest, ExpiredItemsNeverReachTheDevice) {
   const auto job = Submit('a', 20, {.deadline = Now() + absl::Seconds(5)});
-  device_.Started(0);
+  runner_.Started(0);
   Submit('b', 1, {.deadline = Now() + absl::Seconds(7)});
   seconds_ = 6;
-  EXPECT_THAT(device_.FinishEach(0, 2), ElementsAre("aaaaaaaa", "b"));
+  EXPECT_THAT(runner_.FinishEach(0, 2), ElementsAre("aaaaaaaa", "b"));
   WaitUntil([&] { return job->aborted == absl::StatusCode::kDeadlineExceeded; });
 }
 
@@ -245,7 +285,7 @@ TEST_F(SchedulerTest, TickAbortsExpiredJobsWhileTheDeviceIsBusy) {
 TEST_F(SchedulerTest, DeviceErrorAbortsEveryJobAndRefusesLaterOnes) {
   const auto running = Occupy();
   const auto waiting = Submit('a', 1);
-  device_.Finish(0, absl::UnavailableError("broken"));
+  runner_.Finish(0, absl::UnavailableError("broken"));
   for (const auto& job : {running, waiting}) {
     WaitUntil([&] { return job->aborted == absl::StatusCode::kUnavailable; });
     EXPECT_EQ(job->runs[0], 0);
@@ -266,26 +306,26 @@ TEST_F(SchedulerTest, HungBatchAbortsItsJobsWithoutReturning) {
 
 TEST_F(SchedulerTest, SlowDeliveryDoesNotHoldTheLaneAndItsErrorStops) {
   std::promise<absl::Status> outcome;
-  device_.after_delivery = [future = outcome.get_future().share()] { return future.get(); };
+  runner_.after_delivery = [future = outcome.get_future().share()] { return future.get(); };
   Submit('a', kCapacity + 1);
-  device_.Finish(0);
-  EXPECT_EQ(device_.Started(1), "a");
+  runner_.Finish(0);
+  EXPECT_EQ(runner_.Started(1), "a");
   outcome.set_value(absl::UnavailableError("false proof"));
   WaitUntil([&] { return !scheduler_->status().ok(); });
 }
 
 TEST_F(SchedulerTest, EveryLaneOfEveryDeviceIsKeptBusy) {
-  Start({&wide_device_, &device_});
+  Start({&wide_runner_, &runner_});
   Submit('a', 3 * kCapacity + 5);
-  wide_device_.Started(1);
-  device_.Started(0);
+  wide_runner_.Started(1);
+  runner_.Started(0);
   EXPECT_EQ(scheduler_->waiting_cost(Priority::kNormal), 5);
 }
 
 TEST_F(SchedulerTest, EachItemIsDeliveredOnceUnderContention) {
-  Start({&wide_device_, &device_});
-  device_.RunFreely();
-  wide_device_.RunFreely();
+  Start({&wide_runner_, &runner_});
+  runner_.RunFreely();
+  wide_runner_.RunFreely();
   std::vector<std::shared_ptr<FakeJob>> jobs(2000);
   const auto submit_every_fourth = [&](size_t first) {
     std::minstd_rand random(first + 1);

@@ -1,6 +1,7 @@
 #include "server/wire/reader.h"
 
 #include "absl/strings/str_cat.h"
+#include "google/protobuf/wire_format_lite.h"
 
 namespace fk20 {
 namespace {
@@ -28,6 +29,16 @@ absl::Cord FieldReader::Bytes() {
   absl::Cord bytes;
   if (Expect(kLengthDelimited) && !input_.ReadCord(&bytes, ReadLength())) RefuseEncoding();
   return bytes;
+}
+
+bool FieldReader::HoldsNumber() const { return (tag_ & kWireTypeMask) == kVarint; }
+
+void FieldReader::Skip() {
+  if ((tag_ & kWireTypeMask) == kLengthDelimited) {
+    input_.Skip(ReadLength());
+  } else if (!google::protobuf::internal::WireFormatLite::SkipField(&input_, tag_)) {
+    RefuseEncoding();
+  }
 }
 
 void FieldReader::ForEachUint32(absl::FunctionRef<void(uint32_t)> visit) {

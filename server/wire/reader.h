@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
@@ -30,7 +29,9 @@ class FieldReader {
   uint64_t Uint64();
   uint32_t Uint32();
   absl::Cord Bytes();  // Shares the message's memory.
-  std::string String() { return std::string(Bytes()); }
+
+  bool HoldsNumber() const;
+  void Skip();
 
   // Reads one occurrence of a repeated field, packed or not.
   void ForEachUint32(absl::FunctionRef<void(uint32_t)> visit);

@@ -17,7 +17,7 @@ from tests.deploy.manifests import CHART, chart, compose, image, tool, unit
 from tests.service.certificates import Identity
 from tests.service.fake import FAULTY_FK20D, FaultyServer
 from tests.service.oracle import known, setup
-from tests.service.server import ENGINE_FLAGS, Server
+from tests.service.server import ENGINE_FLAGS, MEMORY_BOUND_MIB, Server
 
 VERSION = Path("VERSION").read_text().strip()
 # Appended to a deployment's own flags: the test has neither its network nor a GPU.
@@ -174,6 +174,8 @@ def test_the_charts_defaults_and_options(package):
     template = objects["Deployment", "fk20d"]["spec"]["template"]
     [container] = template["spec"]["containers"]
     assert container["resources"]["limits"]["nvidia.com/gpu"] == 1
+    assert "--max_buffer_mib=2048" in container["args"]
+    assert container["resources"]["limits"]["memory"] == f"{MEMORY_BOUND_MIB + 1536}Mi"
     pause = container["lifecycle"]["preStop"]["sleep"]["seconds"]
     assert "--drain_timeout=30s" in container["args"]
     assert template["spec"]["terminationGracePeriodSeconds"] > pause + 31

@@ -1,7 +1,10 @@
 """Tokens, TLS, client certificates and Unix sockets."""
 
 import os
+import signal
 import tempfile
+import threading
+import time
 from pathlib import Path
 
 import grpc
@@ -9,7 +12,7 @@ import pytest
 
 from fk20.v1 import kzg_service_pb2 as pb
 from tests.service.certificates import Identity, trusting
-from tests.service.fake import FaultyServer, OpenStream, assert_fails, prove
+from tests.service.fake import URGENT, FaultyServer, OpenStream, assert_fails, prove
 from tests.service.server import wait_until
 
 METHODS = [method.name for method in pb.DESCRIPTOR.services_by_name["KzgService"].methods]
@@ -65,10 +68,69 @@ def test_every_rpc_needs_a_current_token_and_none_is_logged(tmp_path):
         replace(tokens, b"secret with spaces\n")
         wait_until(lambda: "keeping the old tokens" in server.log())
         assert outcome(channel, "GetInfo", "Bearer secret-two") == "OK"
-        replace(tokens, b"")
+        replace(tokens, b"# nobody\n")
         wait_until(lambda: outcome(channel, "GetInfo", "Bearer secret-two") == "UNAUTHENTICATED")
-        assert "UNAUTHENTICATED" in server.log()
+        wait_until(lambda: "UNAUTHENTICATED" in server.log() and "revoked" in server.log())
         assert "secret" not in server.log().replace(str(tmp_path), "")
+
+
+@pytest.mark.parametrize("slip", ["empty", "blank", "gone", "pipe"])
+def test_a_slip_in_the_token_file_locks_nobody_out(tmp_path, slip):
+    tokens = tmp_path / "tokens"
+    tokens.write_text("sesame\n")
+    with FaultyServer(f"--token_file={tokens}") as server:
+        if slip in ("gone", "pipe"):
+            tokens.unlink()
+        else:
+            replace(tokens, b"" if slip == "empty" else b"\xef\xbb\xbf \r\n")
+        if slip == "pipe":
+            os.mkfifo(tokens)
+        server.wait_for('fk20_access_stale{files="tokens"}', 1)
+        assert outcome(server.channel(), "GetInfo", "Bearer sesame") == "OK"
+        wait_until(lambda: "warning keeping the old tokens" in server.log())
+        replace(tokens, b"open\n")
+        server.wait_for('fk20_access_stale{files="tokens"}', 0)
+        assert outcome(server.channel(), "GetInfo", "Bearer open") == "OK"
+
+
+def test_tokens_from_a_pipe_are_read_once(tmp_path):
+    os.mkfifo(tmp_path / "tokens")
+    threading.Thread(target=(tmp_path / "tokens").write_text, args=["sesame\n"]).start()
+    with FaultyServer(f"--token_file={tmp_path}/tokens") as server:
+        server.process.send_signal(signal.SIGHUP)
+        wait_until(lambda: "SIGHUP" in server.log())
+        assert outcome(server.channel(), "GetInfo", "Bearer sesame") == "OK"
+        assert "warning" not in server.log()
+
+
+def test_a_token_may_have_a_highest_priority(tmp_path):
+    (tmp_path / "tokens").write_text("node\nbackfill\tname=archive  priority=bulk\n")
+    with FaultyServer(f"--token_file={tmp_path}/tokens") as server:
+        for token in ["node", "backfill"]:
+            metadata, request = [("authorization", f"Bearer {token}")], prove(priority=URGENT)
+            server.stub.Prove(request, metadata=metadata)
+            list(server.stub.Stream(iter([pb.StreamRequest(prove=request)]), metadata=metadata))
+        for priority in ["urgent", "bulk"]:
+            assert server.metrics()[f'fk20_queue_seconds_count{{priority="{priority}"}}'] == 2
+
+
+def test_a_slip_in_the_tls_files_leaves_the_last_good_set(tmp_path):
+    ca = Identity(tmp_path, "ca")
+    own, me = Identity(tmp_path, "server", ca), Identity(tmp_path, "me", ca)
+    credentials, expired = trusting(ca, me), Identity(tmp_path, "old", ca, expired=True)
+    slips = [(file, b"") for file in (own.cert, own.key, ca.cert)]
+    slips += [(own.cert, own.cert.read_bytes() + ca.cert.read_bytes()[:200])]
+    slips += [(own.key, me.key.read_bytes()), (own.cert, expired.cert.read_bytes())]
+    with FaultyServer(*own.flags(), f"--tls_client_ca={ca.cert}") as server:
+        for file, content in slips:
+            good = file.read_bytes()
+            for text, stale in [(content, 1), (good, 0)]:
+                file.write_bytes(text)
+                server.process.send_signal(signal.SIGHUP)
+                server.wait_for('fk20_access_stale{files="certificates"}', stale)
+                time.sleep(1.2 * stale)  # gRPC looks at its files once a second.
+                assert outcome(server.channel(credentials), "GetInfo") == "OK"
+        assert "warning keeping the old certificates: --tls_key" in server.log()
 
 
 def test_tls_certificates_are_replaced_without_a_restart(tmp_path):

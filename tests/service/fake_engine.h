@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/engine.h"
+#include "server/operations/referee.h"
 
 namespace fk20 {
 
@@ -26,6 +27,16 @@ class FakeEngine final : public Engine {
  private:
   const EngineInfo info_;
   const size_t blobs_per_batch_;
+};
+
+// Agrees with that engine, which opens every blob to the point itself.
+class FakeReferee final : public Referee {
+ public:
+  const std::string& point() const override { return point_; }
+  std::optional<std::string> Evaluate(std::string_view, Form) const override { return point_; }
+
+ private:
+  const std::string point_ = std::string(kBytesPerElement, '\0');
 };
 
 }  // namespace fk20

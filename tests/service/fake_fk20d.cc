@@ -15,7 +15,7 @@ namespace {
 
 absl::StatusOr<Backend> StartFakeEngines(const Config& config) {
   const bool like_gpu = std::getenv("FK20_TEST_GPU_SHAPE") != nullptr;
-  Backend backend;
+  Backend backend{.referee = std::make_unique<FakeReferee>()};
   // Mainnet's, which the client library expects by default.
   ABSL_CHECK(absl::HexStringToBytes(
       "bfe6bde32861347be66bd8af2f1be07c541971b46eb485cfa403eb1a2e846695", &backend.setup_digest));

@@ -1,6 +1,7 @@
 """Each limit, at its edge and past it."""
 
 import re
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -68,6 +69,7 @@ def small():
         ("Prove", ["blobs"], blob(0), "blobs", 4),
         ("Open", ["blobs", "points"], blob(0), "blobs", 4),
         ("VerifyBlobs", ["blobs", "commitments", "proofs"], b"", "blobs", 4),
+        ("VerifyCellProofs", ["blobs", "commitments", "cell_proofs"], b"", "blobs", 4),
         ("VerifyCells", ["batches"], {}, "cells", 6),
         ("VerifyCells", ["batches"], {"cell_indices": [0, 0]}, "cells", 3),
         ("VerifyOpenings", ["openings"], {}, "openings", 5),
@@ -153,6 +155,14 @@ def test_memory_is_bounded_and_bulk_work_gets_less_of_it():
         server.wait_until_idle()
 
 
+def test_a_request_that_can_never_fit_is_not_told_to_retry():
+    with FaultyServer("--max_buffer_mib=8") as server:
+        request = prove(17, outputs=CELLS, priority=BULK)
+        assert_fails(lambda: server.stub.Prove(request), "INVALID_ARGUMENT", "--max_buffer_mib=8", "split it")
+        jobs = [pb.StreamRequest(prove=job) for job in (prove(), request, prove())]
+        assert sorted(r.job_error.code for r in server.stub.Stream(iter(jobs))) == [0, 0, 3]
+
+
 def test_calls_in_flight_are_bounded_and_the_last_are_for_urgent_work():
     with FaultyServer("--max_calls=8") as server:
         stub = server.stub
@@ -213,3 +223,11 @@ def test_a_stalled_caller_is_cancelled_but_an_idle_stream_is_not():
         idle.send(1, prove())
         idle.close()
         assert len(list(idle)) == 1
+
+
+def test_a_slow_reader_cannot_keep_most_of_the_memory_past_the_stall_timeout():
+    with FaultyServer("--stall_timeout=2s", "--max_buffer_mib=128") as server:
+        slow = OpenStream(server.connect(options=SMALL_WINDOW))
+        slow.send(1, prove(250, outputs=CELLS))
+        assert_fails(lambda: [time.sleep(0.2) for _ in slow], "CANCELLED")
+        server.wait_until_idle()

@@ -1,14 +1,18 @@
 """Flags, ports, logs and metrics."""
 
+import fcntl
 import json
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
+import grpc
 import pytest
 
 from fk20.v1 import kzg_service_pb2 as pb
@@ -184,6 +188,45 @@ def test_a_caller_cannot_forge_a_log_line(log_format):
         assert forged in json.loads(line)["message"]
     else:
         assert re.match(r"\S+Z debug Prove from ", line)
+
+
+def test_a_stderr_that_nobody_reads_holds_up_neither_calls_nor_sigterm():
+    reader, writer = os.pipe()
+    os.write(writer, bytes(fcntl.fcntl(writer, fcntl.F_GETPIPE_SZ)))
+    command = [FAKE_FK20D, "--listen=127.0.0.1:0", "--log_level=debug"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=writer, text=True) as server:
+        try:
+            stub = kzg_service_pb2_grpc.KzgServiceStub(grpc.insecure_channel(server.stdout.readline().split()[-1]))
+            assert_fails(lambda: stub.Prove(pb.ProveRequest(basis=9)), "INVALID_ARGUMENT")
+            assert stub.Prove(prove(), timeout=PATIENCE).results
+            server.terminate()
+            assert server.wait(PATIENCE) == 0
+        finally:
+            server.kill()
+    os.close(reader)
+
+
+def test_a_stranger_cannot_fill_the_log():
+    with FaultyServer("--log_level=debug") as server:
+        start = time.monotonic()
+
+        def offend():
+            server.stub.Prove.future(prove(), compression=grpc.Compression.Gzip).exception()
+            return "that were left out" in server.log()
+
+        wait_until(offend)
+        kinds = Counter(re.sub(r"\d", "", line)[:40] for line in server.log().splitlines())
+        assert max(kinds.values()) <= 21 + time.monotonic() - start
+
+
+def test_idle_connections_do_not_block_the_metrics(fake):
+    host, port = fake.metrics_address.split(":")
+    idle = [socket.create_connection((host, int(port))) for _ in range(20)]
+    with socket.create_connection((host, int(port)), timeout=20) as scraper:
+        scraper.sendall(b"GET /metrics HTTP/1.0\r\n\r\n")
+        assert b"200 OK" in scraper.recv(99)
+    for connection in idle:
+        connection.close()
 
 
 def test_a_line_break_in_a_message_stays_on_its_line():

@@ -8,6 +8,7 @@ from fk20.v1 import kzg_service_pb2 as pb
 from tests.service.fake import BAD_BLOB, FaultyServer, assert_fails, blob, prove, tag
 
 UNARY = ["GetInfo", "Prove", "Recover", "Open", "VerifyCells", "VerifyBlobs", "VerifyOpenings"]
+UNARY += ["VerifyCellProofs"]
 UNKNOWN_FIELD = b"\x78\x01"  # Field 15.
 
 
@@ -89,6 +90,7 @@ def test_a_call_with_no_request_is_refused(fake):
         ("Open", {"priority": 3}, "3 is not a known Priority"),
         ("VerifyCells", {"field_elements_per_cell": 32}, "--cell_sizes"),
         ("VerifyBlobs", {"blobs": [b""], "commitments": [b""]}, "1 blobs but 0 proofs"),
+        ("VerifyCellProofs", {"blobs": [b""], "commitments": [b""]}, "1 blobs but 0 cell_proofs"),
         ("VerifyBlobs", {"blobs": [b""], "proofs": [b""]}, "1 blobs but 0 commitments"),
     ],
 )
@@ -137,6 +139,23 @@ def test_a_bad_blob_gets_an_error_and_a_bad_job_one_job_error(fake):
     ]
     assert {r.job_error.code for r in responses[:4]} == {grpc.StatusCode.INVALID_ARGUMENT.value[0]}
     assert "--max_blobs_per_request" in responses[3].job_error.message
+
+
+def stream_raw(server, *messages):
+    stream = server.channel().stream_stream("/fk20.v1.KzgService/Stream")
+    return list(map(pb.StreamResponse.FromString, stream(iter(messages))))
+
+
+def test_a_job_in_two_pieces_is_merged(fake):
+    pieces = [pb.StreamRequest(id=5, prove=prove(first=i)).SerializeToString() for i in (1, 2)]
+    responses = stream_raw(fake, b"".join(pieces))
+    assert [(r.id, r.result.commitment) for r in responses] == [(5, tag(1)), (5, tag(2))]
+
+
+@pytest.mark.parametrize("bad", [UNKNOWN_FIELD, b"\x7dfour", b"\x10\x01", field(2, UNKNOWN_FIELD), field(1, b"")])
+def test_a_jobs_error_has_its_id_wherever_that_stands(fake, bad):
+    responses = stream_raw(fake, bad + b"\x08\x07", b"\x08\x09" + bad)
+    assert [(r.id, r.job_error.code) for r in responses] == [(7, 3), (9, 3)]
 
 
 def test_an_empty_stream_ends_cleanly(fake):

@@ -12,6 +12,7 @@ import tempfile
 import time
 import urllib.request
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, Self
 
 import grpc
@@ -24,6 +25,7 @@ ENGINE = os.environ.get("FK20_TEST_ENGINE", "cpu")
 # Small tables start quickly, and leave a GPU room for several servers.
 ENGINE_FLAGS = (f"--engine={ENGINE}", f"--table_mib={32 if ENGINE == 'cpu' else 2048}")
 PATIENCE = 120  # Seconds that anything may take, on a busy machine.
+MEMORY_BOUND_MIB = 2 * 2048 + 520  # How much a server with the default limits may grow.
 ANY_SIZE = (("grpc.max_receive_message_length", -1),)
 
 Options = Sequence[tuple[str, Any]]
@@ -112,6 +114,10 @@ class Server:
             lines = page.read().decode().splitlines()
         samples = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
         return {series: float(value) for series, value in samples}
+
+    def resident_mib(self) -> int:
+        pages = Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]
+        return int(pages) * os.sysconf("SC_PAGESIZE") >> 20
 
     def log(self) -> str:
         size = os.fstat(self._log.fileno()).st_size

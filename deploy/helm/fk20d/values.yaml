@@ -46,9 +46,12 @@ disruptionBudget:
 
 podMonitor: false # For the Prometheus Operator. The pods have prometheus.io annotations either way.
 
+# --max_buffer_mib. Unless `resources` says otherwise, the pod's memory follows from it: the server's
+# bound of twice that and 520 MiB, and 1,536 MiB for the process at rest.
+bufferMib: 2048
 resources:
-  requests: { cpu: "4", memory: 6Gi }
-  limits: { memory: 6Gi }
+  requests: { cpu: "4" }
+  limits: {}
 
 runtimeClassName: "" # Some clusters need `nvidia`.
 podAnnotations: {}

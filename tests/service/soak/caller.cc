@@ -41,7 +41,7 @@ class Reactor final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc::Byt
     const grpc::Slice bytes(call.request.data(), call.request.size(), grpc::Slice::STATIC_SLICE);
     request_ = grpc::ByteBuffer(&bytes, 1);
     context_.set_deadline(std::chrono::system_clock::now() + kDeadline);
-    stub.PrepareBidiStreamingCall(&context_, kMethodPaths[static_cast<size_t>(call.method)], {},
+    stub.PrepareBidiStreamingCall(&context_, "/fk20.v1.KzgService/" + call.method, {},
                                   this);
     StartWriteLast(&request_, {});
     if (manner != Manner::kNeverRead) StartRead(&response_);
@@ -59,7 +59,7 @@ class Reactor final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc::Byt
     if (Name(call_.method).starts_with("Verify")) bytes = WithoutReasons(bytes);
     if (!shed_ && matched_ < call_.responses.size() && bytes == call_.responses[matched_]) {
       ++matched_;
-    } else if (call_.method == Method::kStream && matched_ == 0 && !shed_ && IsShedJob(bytes)) {
+    } else if (call_.method == "Stream" && matched_ == 0 && !shed_ && IsShedJob(bytes)) {
       shed_ = true;
     } else {
       mismatch_ = true;

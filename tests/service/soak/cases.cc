@@ -58,7 +58,7 @@ class CaseMaker {
       result.set_versioned_hash(VersionedHash(one.proved.commitment));
       result.set_cell_proofs(one.proved.cell_proofs);
     }
-    return Unary(Method::kProve, request, response, count);
+    return Unary("Prove", request, response, count);
   }
 
   Case Stream(size_t count, v1::Priority priority) {
@@ -68,7 +68,7 @@ class CaseMaker {
     options.set_priority(priority);
     options.add_outputs(v1::OUTPUT_CELLS);
     options.add_outputs(v1::OUTPUT_CELL_PROOFS);
-    Case made{.method = Method::kStream, .blobs = count};
+    Case made{.method = "Stream", .blobs = count};
     for (size_t i = 0; i < count; ++i) {
       const Known& one = Any();
       request.mutable_prove()->add_blobs(one.blob);
@@ -97,7 +97,7 @@ class CaseMaker {
       blob.set_commitment(one.proved.commitment);
       response.add_results()->set_cell_proofs(one.proved.cell_proofs);
     }
-    return Unary(Method::kRecover, request, response, count);
+    return Unary("Recover", request, response, count);
   }
 
   Case Open(size_t count, v1::Priority priority) {
@@ -110,7 +110,7 @@ class CaseMaker {
       request.add_points(one.opening.point);
       *response.add_openings() = ToMessage(one.opening);
     }
-    return Unary(Method::kOpen, request, response, count);
+    return Unary("Open", request, response, count);
   }
 
   // In a verification with `spoil` set, the last item is false.
@@ -127,7 +127,7 @@ class CaseMaker {
                                        kBytesPerPoint);
       }
     }
-    return Unary(Method::kVerifyCells, request, Verdicts(columns, spoil), 0);
+    return Unary("VerifyCells", request, Verdicts(columns, spoil), 0);
   }
 
   Case VerifyBlobs(size_t count, v1::Priority priority, bool spoil) {
@@ -139,7 +139,7 @@ class CaseMaker {
       request.add_commitments(one.proved.commitment);
       request.add_proofs(spoil && i + 1 == count ? one.opening.proof : one.proved.blob_proof);
     }
-    return Unary(Method::kVerifyBlobs, request, Verdicts(count, spoil), count);
+    return Unary("VerifyBlobs", request, Verdicts(count, spoil), count);
   }
 
   Case VerifyOpenings(size_t count, v1::Priority priority, bool spoil) {
@@ -147,7 +147,7 @@ class CaseMaker {
     request.set_priority(priority);
     for (size_t i = 0; i < count; ++i) *request.add_openings() = ToMessage(Any().opening);
     if (spoil) request.mutable_openings()->rbegin()->set_value(RandomElements(1));
-    return Unary(Method::kVerifyOpenings, request, Verdicts(count, spoil), 0);
+    return Unary("VerifyOpenings", request, Verdicts(count, spoil), 0);
   }
 
   std::vector<Case> Malformed() {
@@ -158,10 +158,10 @@ class CaseMaker {
     large_element.add_blobs(std::string(kBytesPerBlob, '\xff'));
     std::string empty_entries;
     for (int i = 0; i < 100'000; ++i) empty_entries.append("\x0a\x00", 2);
-    return {{Method::kProve, short_blob.SerializeAsString()},
-            {Method::kProve, large_element.SerializeAsString()},
-            {Method::kRecover, std::string(1000, '\xff')},
-            {Method::kVerifyOpenings, empty_entries}};
+    return {{"Prove", short_blob.SerializeAsString()},
+            {"Prove", large_element.SerializeAsString()},
+            {"Recover", std::string(1000, '\xff')},
+            {"VerifyOpenings", empty_entries}};
   }
 
  private:
@@ -192,7 +192,7 @@ class CaseMaker {
     return response;
   }
 
-  static Case Unary(Method method, const auto& request, const auto& response, size_t blobs) {
+  static Case Unary(std::string method, const auto& request, const auto& response, size_t blobs) {
     return {method, request.SerializeAsString(), {response.SerializeAsString()}, blobs};
   }
 

@@ -6,12 +6,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "server/wire/method.h"
 
 namespace fk20::soak {
 
 struct Case {
-  Method method;
+  std::string method;
   std::string request;
   std::vector<std::string> responses;  // None if the call must fail as INVALID_ARGUMENT.
   size_t blobs = 0;

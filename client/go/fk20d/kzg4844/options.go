@@ -101,15 +101,15 @@ func oneOf[T any](into *T, names string, choices map[string]T) func(string) erro
 	}
 }
 
-// firstToken reads a file of the server's form: one token to a line, and '#' before a comment.
+// firstToken reads a file of the server's form: a token at the start of each line, and '#' before a comment.
 func firstToken(path string) (string, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return "", err
 	}
 	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
-		if token := strings.TrimSpace(line); token != "" && token[0] != '#' {
-			return token, nil
+		if words := strings.Fields(line); len(words) > 0 && words[0][0] != '#' {
+			return words[0], nil
 		}
 	}
 	return "", errors.New("the file holds no token")

@@ -7,7 +7,8 @@
 {{- if not (has .Values.engine (list "cuda" "cpu")) }}
 {{- fail "engine must be cuda or cpu" }}
 {{- end }}
-{{- $resources := deepCopy .Values.resources }}
+{{- $memory := dict "memory" (printf "%dMi" (add (mul 2 .Values.bufferMib) 520 1536)) }}
+{{- $resources := merge (deepCopy .Values.resources) (dict "requests" (deepCopy $memory) "limits" $memory) }}
 {{- if eq .Values.engine "cuda" }}
 {{- $gpus := dict "nvidia.com/gpu" .Values.gpusPerReplica }}
 {{- $resources = merge $resources (dict "requests" $gpus "limits" $gpus) }}
@@ -69,6 +70,7 @@ spec:
             - --devices=all
             - --drain_timeout={{ .Values.drainSeconds }}s
             - --max_connection_age={{ .Values.connectionAgeSeconds }}s
+            - --max_buffer_mib={{ .Values.bufferMib }}
             - --log_format=json
             {{- if .Values.auth.tokens }}
             - --token_file=/etc/fk20d/auth/tokens

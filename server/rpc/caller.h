@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "server/scheduler/job.h"
+
+namespace fk20 {
+
+// Who makes a call: the bearer of a token, or else of a certificate, or else an address.
+struct Caller {
+  std::string name;  // For the log. It holds no secret.
+  Sender sender;
+  Priority highest = Priority::kUrgent;  // Work that asks for more gets this.
+};
+
+}  // namespace fk20

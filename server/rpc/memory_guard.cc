@@ -1,0 +1,108 @@
+#include "server/rpc/memory_guard.h"
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <map>
+#include <numeric>
+#include <string_view>
+#include <tuple>
+
+#include "server/scheduler/scheduler.h"
+
+namespace fk20 {
+namespace {
+
+constexpr absl::Duration kChorePeriod = absl::Seconds(5);
+
+size_t ResidentBytes() {
+  size_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * sysconf(_SC_PAGESIZE);
+}
+
+}  // namespace
+
+MemoryGuard::MemoryGuard(const Limits& limits, size_t engine_bytes)
+    : limits_(limits), resting_bytes_(ResidentBytes() + engine_bytes) {}
+
+void MemoryGuard::OnRequest(const std::string& peer, size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  uploads_.Settle(peer, bytes);
+}
+
+size_t MemoryGuard::Growth() const { return std::max(ResidentBytes(), resting_bytes_) - resting_bytes_; }
+
+bool MemoryGuard::Measure() {
+  const size_t ceiling = std::midpoint(limits_.MostHeldBytes(), limits_.MemoryBound());
+  const bool chores = SteadyNow() >= next_chore_;
+  if (chores) next_chore_ = SteadyNow() + kChorePeriod;
+  // Each arena would otherwise keep the pages of its own worst moment, and their sum would creep up.
+  if (chores || Growth() > ceiling) malloc_trim(0);
+  const size_t growth = Growth();
+  unexplained_bytes_ = std::max(growth, ceiling) - ceiling;
+  const bool tight = growth > limits_.MostHeldBytes();
+  if (!tight && !chores) return false;
+  const Uploads::Bytes received = Uploads::CountReceived();
+  const std::lock_guard lock(mutex_);
+  uploads_.Update(received);
+  return tight;
+}
+
+// The calls that are receiving share their connection's unsettled bytes. A caller can send more on the
+// others too, so they share them if none is.
+std::vector<size_t> MemoryGuard::Estimate(std::span<const OpenCall> calls) {
+  struct Count {
+    size_t all = 0, receiving = 0;
+  };
+  std::map<std::string_view, Count> counts;
+  for (const OpenCall& call : calls) {
+    ++counts[*call.peer].all;
+    counts[*call.peer].receiving += call.receiving;
+  }
+  std::vector<size_t> bytes;
+  const std::lock_guard lock(mutex_);
+  for (const OpenCall& call : calls) {
+    const Count count = counts[*call.peer];
+    const size_t unsettled = uploads_.Unsettled(*call.peer, count.all * limits_.MaxRequestBytes());
+    const size_t share = count.receiving == 0 ? unsettled / count.all : call.receiving * unsettled / count.receiving;
+    bytes.push_back(call.waiting_bytes + share);
+  }
+  return bytes;
+}
+
+std::vector<size_t> MemoryGuard::ChooseVictims(std::span<const OpenCall> calls, size_t budgeted_bytes) {
+  std::vector<size_t> bytes = Estimate(calls);
+  const size_t held = std::reduce(bytes.begin(), bytes.end(), budgeted_bytes);
+  size_t excess = std::max(held, limits_.MostHeldBytes()) - limits_.MostHeldBytes();
+  if (excess == 0 && unexplained_bytes_ > 0) {
+    // The counts have missed something, as they do on a Unix socket, so assume the worst of each.
+    excess = unexplained_bytes_;
+    for (size_t i = 0; i < calls.size(); ++i) bytes[i] += calls[i].receiving * limits_.MaxRequestBytes();
+  }
+
+  std::map<uint64_t, size_t> by_caller, by_connection;
+  std::vector<size_t> candidates, victims;
+  for (size_t i = 0; i < calls.size(); ++i) {
+    by_caller[calls[i].caller->sender.caller] += bytes[i];
+    by_connection[calls[i].caller->sender.connection] += bytes[i];
+    if (bytes[i] > 0) candidates.push_back(i);
+  }
+  const auto blame = [&](size_t i) {
+    const Sender sender = calls[i].caller->sender;
+    return std::tuple(by_caller[sender.caller], by_connection[sender.connection], calls[i].start);
+  };
+  while (excess > 0 && !candidates.empty()) {
+    const size_t victim = victims.emplace_back(std::ranges::max(candidates, {}, blame));
+    std::erase(candidates, victim);
+    by_caller[calls[victim].caller->sender.caller] -= bytes[victim];
+    by_connection[calls[victim].caller->sender.connection] -= bytes[victim];
+    excess -= std::min(excess, bytes[victim]);
+    OnRequest(*calls[victim].peer, bytes[victim] - calls[victim].waiting_bytes);
+  }
+  return victims;
+}
+
+}  // namespace fk20

@@ -1,0 +1,118 @@
+"""A caller that tries to lock the others out. Each public method but `does` is one way."""
+
+import contextlib
+import functools
+import itertools
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import grpc
+
+from fk20.v1 import kzg_service_pb2 as pb
+from fk20.v1 import kzg_service_pb2_grpc
+from tests.service.fake import BULK, prove
+from tests.service.raw_call import RawCall
+from tests.service.server import Server
+
+GENERATOR = bytes.fromhex(Path("kernels/setup/mainnet.txt").read_text().split()[4163])
+FALSE_CLAIM = pb.CellBatch(commitments=b"\xc0" + bytes(47), cell_indices=[0], cells=(1).to_bytes(32) * 64, proofs=GENERATOR)
+SMALL_WINDOW = [("grpc.http2.bdp_probe", 0)]
+CELLS = [pb.OUTPUT_CELLS]
+
+
+class Hostile:
+    """`scale` shrinks its numbers, for a server whose limits are that much lower."""
+
+    def __init__(self, server: Server, token: str, scale: int = 1):
+        self._server, self._token, self._scale = server, token, scale
+        self._metadata = [("authorization", f"Bearer {token}")]
+        self._stack, self._over = contextlib.ExitStack(), threading.Event()
+
+    @contextlib.contextmanager
+    def does(self, misdeed: str) -> Iterator[None]:
+        with self._stack:
+            try:
+                getattr(self, misdeed)()
+                yield
+            finally:
+                self._over.set()
+
+    def false_claims(self) -> None:
+        request = pb.VerifyCellsRequest(batches=[FALSE_CLAIM] * (16384 // self._scale))
+        stub = self._connect()
+        self._repeat(1, lambda: stub.VerifyCells(request, metadata=self._metadata))
+
+    def uploads_on_many_connections(self) -> None:
+        request = prove(512 // self._scale, priority=BULK).SerializeToString()
+
+        def upload() -> None:
+            call = self._raw("Prove")
+            call.send(request)
+            call.close()
+
+        self._repeat(256, upload)
+
+    def jobs_one_byte_short(self) -> None:
+        job = pb.StreamRequest(prove=prove(512 // self._scale)).SerializeToString()
+        for _ in range(122):
+            self._raw("Stream").send(job, short_by=1)
+
+    def idle_streams(self) -> None:
+        stream = self._channel().stream_stream("/fk20.v1.KzgService/Stream")
+        for _ in range(1024 // self._scale + 8):
+            self._stack.callback(stream(iter(self._over.wait, True), metadata=self._metadata).cancel)
+
+    def unread_replies_and_unfinished_uploads(self) -> None:
+        request = prove(512 // self._scale, outputs=CELLS).SerializeToString()
+        for _ in range(11):
+            self._raw("Prove").send(request)
+        for _ in range(48):
+            self._raw("Prove").send(request * 2, short_by=1)
+
+    def streams_of_small_jobs(self) -> None:
+        job = pb.StreamRequest(prove=prove())
+
+        def stream(stub: Any) -> None:
+            jobs = itertools.takewhile(lambda _: not self._over.is_set(), itertools.repeat(job))
+            for _ in stub.Stream(jobs, metadata=self._metadata):
+                pass
+
+        for _ in range(5):
+            self._repeat(1, functools.partial(stream, self._connect()))
+
+    def slow_readers(self) -> None:
+        job = pb.StreamRequest(prove=prove(512 // self._scale, outputs=CELLS))
+
+        def read(stub: Any) -> None:
+            for _ in stub.Stream(iter([job]), metadata=self._metadata):
+                time.sleep(1)
+
+        for _ in range(11):
+            self._repeat(1, functools.partial(read, self._connect(SMALL_WINDOW)))
+
+    def _channel(self, options: Any = ()) -> grpc.Channel:
+        return self._stack.enter_context(self._server.channel(options=options))
+
+    def _connect(self, options: Any = ()) -> Any:
+        return kzg_service_pb2_grpc.KzgServiceStub(self._channel(options))
+
+    def _raw(self, method: str) -> RawCall:
+        call = RawCall(self._server.address, method, self._token)
+        self._stack.callback(call.close)
+        return call
+
+    def _repeat(self, threads: int, action: Callable[[], object]) -> None:
+        def loop() -> None:
+            while not self._over.is_set():
+                with contextlib.suppress(grpc.RpcError, OSError, ValueError):
+                    action()
+                time.sleep(0.1)
+
+        for _ in range(threads):
+            threading.Thread(target=loop, daemon=True).start()
+
+
+MISDEEDS = [name for name in vars(Hostile) if not name.startswith("_") and name != "does"]
