@@ -1,6 +1,8 @@
 // Annotations for code that both the host compiler and nvcc build.
 #pragma once
 
+#include <cstdint>
+
 #ifdef __CUDACC__
 #define FK20_HD __host__ __device__ __forceinline__
 // One copy for all callers: for routines that are long and rare, or would flood the instruction
@@ -19,3 +21,10 @@
 #define FK20_UNROLL
 #define FK20_NO_UNROLL
 #endif
+
+namespace fk20 {
+
+// A GPU runs its threads in warps. No block of a kernel that works on points has more than these.
+inline constexpr uint32_t kWarpThreads = 32, kBlockThreads = 128;
+
+}  // namespace fk20

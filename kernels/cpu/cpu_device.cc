@@ -41,10 +41,8 @@ class CpuStream final : public Stream {
         Fr storage[Tile::kSize];
         stage(Tile(storage), i);
       });
-    } else if (shape_.PrefersTeams(stage.extent())) {
-      RunPoints<Team>(stage);
     } else {
-      RunPoints<Solo>(stage);
+      shape_.WithLaw(stage, [&]<typename Law>(Law /*law*/) { RunPoints<Law>(stage); });
     }
   }
 

@@ -3,10 +3,10 @@
 
 namespace fk20 {
 
-template struct Kernel<DecodePoints>;
-template struct Kernel<WeighPoints>;
+template struct Kernel<DecompressPoints>;
+template struct Kernel<WeighAndCheck>;
 template struct Kernel<WeighRemainders>;
-template struct Kernel<SumRuns<Fr>>;
-template struct Kernel<SumRuns<G1>>;
+template struct Kernel<SumScalarRuns>;
+template struct Kernel<SumPointRuns>;
 
 }  // namespace fk20

@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <atomic>
 #include <chrono>
 #include <string_view>
 #include <type_traits>
@@ -34,8 +35,15 @@ absl::Status ToStatus(cudaError_t error, std::string_view action,
 
 class GpuStream final : public Stream {
  public:
-  GpuStream(int ordinal, DeviceShape shape) : ordinal_(ordinal), shape_(shape) {}
+  // `busy_streams` counts those of the GPU that have launched something since they last waited.
+  GpuStream(int ordinal, DeviceShape shape, bool overlaps_launches,
+            std::atomic<uint32_t>& busy_streams)
+      : ordinal_(ordinal),
+        shape_(shape),
+        overlaps_launches_(overlaps_launches),
+        busy_streams_(busy_streams) {}
   ~GpuStream() override {
+    busy_streams_ -= busy_;
     if (stream_ == nullptr) return;
     // A failure here has been reported already, or has nobody left to hear it.
     Do("finish", [&] { return cudaStreamSynchronize(stream_); });
@@ -68,9 +76,14 @@ class GpuStream final : public Stream {
   }
 
   void Launch(const Stage& stage) override {
+    // Teams spend a GPU's idle room to save time, so a stream counts only on its share of it.
+    busy_streams_ += !std::exchange(busy_, true);
+    DeviceShape share = shape_;
+    share.threads /= busy_streams_;
     std::visit(
-        [this]<typename S>(const S& concrete) {
-          Do("launch a kernel", [&] { return Kernel<S>::Launch(concrete, shape_, stream_); });
+        [&]<typename S>(const S& concrete) {
+          Do("launch a kernel",
+             [&] { return Kernel<S>::Launch(concrete, share, {stream_, overlaps_launches_}); });
         },
         stage);
   }
@@ -85,6 +98,7 @@ class GpuStream final : public Stream {
       }
       return cudaEventSynchronize(done_);
     });
+    busy_streams_ -= std::exchange(busy_, false);
     return status_;
   }
 
@@ -100,6 +114,9 @@ class GpuStream final : public Stream {
 
   int ordinal_;
   DeviceShape shape_;
+  bool overlaps_launches_;
+  std::atomic<uint32_t>& busy_streams_;
+  bool busy_ = false;
   cudaStream_t stream_ = nullptr;
   cudaEvent_t done_ = nullptr;
   absl::Status status_;
@@ -107,13 +124,15 @@ class GpuStream final : public Stream {
 
 class Gpu final : public Device {
  public:
-  Gpu(int ordinal, const cudaDeviceProp& properties)
+  Gpu(int ordinal, const cudaDeviceProp& properties, bool hopper)
       : ordinal_(ordinal),
         name_(properties.name),
         shape_{.warp = static_cast<uint32_t>(properties.warpSize),
                .threads = kSchedulersPerMultiprocessor * properties.multiProcessorCount *
                           properties.warpSize,
-               .products_per_batch = kProductsPerBatch} {}
+               .products_per_batch = kProductsPerBatch,
+               .tensor_cores = hopper},
+        overlaps_launches_(hopper) {}
 
   ~Gpu() override {
     if (cudaSetDevice(ordinal_) != cudaSuccess) return;
@@ -126,7 +145,7 @@ class Gpu final : public Device {
   DeviceShape shape() const override { return shape_; }
 
   absl::StatusOr<std::unique_ptr<Stream>> NewStream(Urgency urgency) override {
-    auto stream = std::make_unique<GpuStream>(ordinal_, shape_);
+    auto stream = std::make_unique<GpuStream>(ordinal_, shape_, overlaps_launches_, busy_streams_);
     FK20_RETURN_IF_ERROR(stream->Create(urgency));
     return stream;
   }
@@ -147,27 +166,34 @@ class Gpu final : public Device {
   int ordinal_;
   std::string name_;
   DeviceShape shape_;
+  bool overlaps_launches_;
+  std::atomic<uint32_t> busy_streams_ = 0;
   std::vector<std::pair<void*, Place>> allocations_;
 };
 
+// Returns the architecture that they were compiled for.
 template <typename... Stages>
-absl::Status LoadKernels(std::type_identity<std::variant<Stages...>> /*stages*/) {
+absl::StatusOr<int> LoadKernels(std::type_identity<std::variant<Stages...>> /*stages*/) {
   absl::Status status;
-  (status.Update(ToStatus(Kernel<Stages>::Load(), "load the kernels")), ...);
-  return status;
+  cudaFuncAttributes attributes;
+  (status.Update(ToStatus(Kernel<Stages>::Load(attributes), "load the kernels")), ...);
+  FK20_RETURN_IF_ERROR(status);
+  return attributes.ptxVersion;
 }
 
 }  // namespace
 
-absl::StatusOr<CudaDevice> OpenCudaDevice(int ordinal) {
+absl::StatusOr<CudaDevice> OpenCudaDevice(int ordinal, Tuning tuning) {
   cudaDeviceProp properties;
   CudaDevice result;
   FK20_RETURN_IF_ERROR(ToStatus(cudaSetDevice(ordinal), absl::StrCat("open GPU ", ordinal)));
   FK20_RETURN_IF_ERROR(ToStatus(cudaGetDeviceProperties(&properties, ordinal), "describe the GPU"));
-  FK20_RETURN_IF_ERROR(LoadKernels(std::type_identity<Stage>()));
+  FK20_ASSIGN_OR_RETURN(const int compiled_for, LoadKernels(std::type_identity<Stage>()));
   FK20_RETURN_IF_ERROR(ToStatus(cudaMemGetInfo(&result.free_bytes, &result.total_bytes),
                                 "measure the GPU's memory"));
-  result.device = std::make_unique<Gpu>(ordinal, properties);
+  const bool hopper = tuning == Tuning::kForTheCard && compiled_for == FK20_HOPPER &&
+                      10 * properties.major + properties.minor == FK20_HOPPER;
+  result.device = std::make_unique<Gpu>(ordinal, properties, hopper);
   return result;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 
 #include "absl/status/statusor.h"
@@ -13,8 +14,11 @@ struct CudaDevice {
   size_t total_bytes = 0, free_bytes = 0;
 };
 
+// With kPortable, a Hopper card works as all the others do.
+enum class Tuning : uint8_t { kForTheCard, kPortable };
+
 // Loads every kernel. FAILED_PRECONDITION means that the GPU is missing or unusable, and
 // RESOURCE_EXHAUSTED, here and from the device, that its memory is full.
-absl::StatusOr<CudaDevice> OpenCudaDevice(int ordinal);
+absl::StatusOr<CudaDevice> OpenCudaDevice(int ordinal, Tuning tuning = Tuning::kForTheCard);
 
 }  // namespace fk20

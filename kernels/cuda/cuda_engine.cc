@@ -8,7 +8,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "kernels/cpu/cpu_device.h"
 #include "kernels/cuda/cuda_device.h"
 #include "kernels/pipeline/pipeline.h"
 #include "kernels/status_macros.h"
@@ -63,7 +62,6 @@ absl::StatusOr<std::unique_ptr<Engine>> NewCudaEngine(const std::shared_ptr<cons
   auto engine = NewPipeline({.kind = "cuda",
                              .pool = pool,
                              .device = std::move(gpu.device),
-                             .host = NewCpuDevice(pool),
                              .concurrency = kConcurrency,
                              .default_table_bytes = table_bytes},
                             setup, options);

@@ -1,5 +1,3 @@
-#define FK20_INLINE_PRODUCTS
-
 #include "kernels/cuda/kernel.cuh"
 #include "kernels/fk20/msm.h"
 

@@ -45,7 +45,7 @@ struct alignas(4) ChainStep {
 // The steps, most significant first. Zero has none.
 std::vector<ChainStep> MakeChain(const Fr& constant);
 
-// For points of the subgroup. `Point` is G1, or in tests a discrete logarithm.
+// For points of the subgroup. `Point` is the law's, or in tests a discrete logarithm.
 template <typename Law, typename Point>
 FK20_HD Point ApplyChain(const Point& p, const ChainStep* steps, uint32_t count) {
   Point digits[kChainDigits];
@@ -68,38 +68,40 @@ FK20_HD Point ApplyChain(const Point& p, const ChainStep* steps, uint32_t count)
 // Jacobian z are affine points of an isomorphic curve, on which the same formulas hold
 // (libsecp256k1's "effective affine" technique), so every addition is a mixed one. If p is
 // infinity, the last z is zero.
-template <>
-FK20_HD G1 ApplyChain<Solo>(const G1& p, const ChainStep* steps, uint32_t count) {
-  if (count == 0) return G1::Infinity();
+template <typename Law, typename Point>
+  requires(Law::kThreads == 1)
+FK20_HD Point ApplyChain(const Point& p, const ChainStep* steps, uint32_t count) {
+  using F = typename Law::F;
+  if (count == 0) return Point::Infinity();
   struct Digit {
-    Fp x[3], y;  // The point, times each power of λ.
+    F x[3], y;  // The point, times each power of λ.
 
-    FK20_HD void SetX(const Fp& value) {
+    FK20_HD void SetX(const F& value) {
       x[0] = value;
-      x[1] = value * Beta();
+      x[1] = value * Beta<F>();
       x[2] = -(value + x[1]);
     }
-    FK20_HD Affine Times(Unit unit) const {
-      return {x[unit.exponent % 3], Select(unit.exponent % 2 != 0, -y, y)};
-    }
+    // The coordinates of its product with a unit.
+    FK20_HD F X(Unit unit) const { return x[unit.exponent % 3]; }
+    FK20_HD F Y(Unit unit) const { return Select(unit.exponent % 2 != 0, -y, y); }
   } digits[kChainDigits];
 
-  Jacobian sum = Jacobian::From(p);
+  auto sum = Jacobian<F>::From(p);
   digits[0].SetX(sum.x);
   digits[0].y = sum.y;
-  sum.z = Fp::One();
+  sum.z = F::One();
   FK20_NO_UNROLL
   for (int i = 1; i < kChainDigits; ++i) {
-    digits[i].x[1] = sum.AddOther(digits[0].Times(StepToDigit(i)));
+    digits[i].x[1] = sum.AddOther(digits[0].X(StepToDigit(i)), digits[0].Y(StepToDigit(i)));
     digits[i].x[0] = sum.x;
     digits[i].y = sum.y;
   }
   // Brings every digit to the last one's z. Until then x[1] holds how much z grew on the way to it.
-  const Fp common_z = sum.z * p.z;
-  Fp growth = Fp::One();
+  const F common_z = sum.z * p.z;
+  F growth = F::One();
   FK20_NO_UNROLL
   for (int i = kChainDigits - 1; i >= 0; --i) {
-    const Fp ratio = growth, squared = ratio.Square();
+    const F ratio = growth, squared = ratio.Square();
     growth *= digits[i].x[1];
     digits[i].y *= squared * ratio;
     digits[i].SetX(digits[i].x[0] * squared);
@@ -108,17 +110,17 @@ FK20_HD G1 ApplyChain<Solo>(const G1& p, const ChainStep* steps, uint32_t count)
   FK20_NO_UNROLL
   for (uint32_t i = 0; i < count; ++i) {
     const ChainStep step = steps[i];
-    const Affine term = digits[step.digit].Times(step.unit);
+    const F x = digits[step.digit].X(step.unit), y = digits[step.digit].Y(step.unit);
     if (i == 0) {
-      sum = {term.x, term.y, Fp::One()};
+      sum = {x, y, F::One()};
     } else {
-      sum.AddOther(term);
+      sum.AddOther(x, y);
     }
     FK20_NO_UNROLL
     for (int j = 0; j < step.doublings; ++j) sum.Double();
   }
   sum.z *= common_z;
-  return sum.ToG1();
+  return sum.ToProjective();
 }
 
 }  // namespace fk20

@@ -62,9 +62,13 @@ TEST(ChainTest, MultipliesByEdgeAndRandomConstants) {
   for (const Fr& constant : constants) {
     const std::vector<ChainStep> chain = MakeChain(constant);
     EXPECT_LE(chain.size(), 44);
-    ASSERT_EQ(ApplyChain<Solo>(generator, chain.data(), chain.size()).ToAffine(), Lift(constant));
-    ASSERT_EQ(ApplyChain<Team>(generator, chain.data(), chain.size()).ToAffine(), Lift(constant));
-    ASSERT_TRUE(ApplyChain<Solo>(G1::Infinity(), chain.data(), chain.size()).IsInfinity());
+    const auto apply = [&]<typename Law>(Law /*law*/, const G1& p) {
+      return Law::ToG1(ApplyChain<Law>(Law::From(p), chain.data(), chain.size())).ToAffine();
+    };
+    ASSERT_EQ(apply(Solo(), generator), Lift(constant));
+    ASSERT_EQ(apply(TensorSolo(), generator), Lift(constant));
+    ASSERT_EQ(apply(Team(), generator), Lift(constant));
+    ASSERT_TRUE(apply(Solo(), G1::Infinity()).IsInfinity());
   }
 }
 
@@ -79,28 +83,36 @@ class CurveTest : public PlaceTest {
     for (const Fr& p : logs) {
       for (const Fr& q : logs) cases.push_back({p, q, random.Scalar()});
     }
-    // Here the accumulator meets an equal point, and an opposite one, after its first addition.
-    for (const Fr& sign : {Fr::One(), -Fr::One()}) {
-      cases.push_back({x, sign * x * Lambda().Inverse() - x, x});
-    }
     for (const Fr& scalar : EdgeScalars()) cases.push_back({x, random.Scalar(), scalar});
 
-    std::vector<CurveProbe<Law>> probes;
-    for (const auto& [p, q, scalar] : cases) {
-      probes.push_back({Lift(p), Lift(q), scalar, CompressedPoint::FromBytes(PointBytes(q))});
-    }
+    std::vector<LawProbe<Law>> probes;
+    for (const auto& [p, q, scalar] : cases) probes.push_back({Lift(p), Lift(q), scalar});
     RunProbes(probes);
     for (size_t i = 0; i < cases.size(); ++i) {
       SCOPED_TRACE(i);
       const auto& [p, q, scalar] = cases[i];
-      const CurveProbe<Law>& probe = probes[i];
+      const LawProbe<Law>& probe = probes[i];
       ASSERT_EQ(probe.sum.ToAffine(), Lift(p + q));
       ASSERT_EQ(probe.twice.ToAffine(), Lift((p + q).template Times<2>()));
       ASSERT_EQ(probe.product.ToAffine(), Lift(p * scalar));
-      ASSERT_EQ(probe.accumulated.ToAffine(), Lift(Lambda() * (p + q) + p + p));
       ASSERT_EQ(probe.compressed.bytes(), PointBytes(p + q));
-      ASSERT_EQ(probe.fault, PointFault::kNone);
-      ASSERT_EQ(probe.decoded, probe.q);
+    }
+  }
+
+  template <typename Law>
+  void ExpectAccumulatorIsRightOrLost() {
+    const Fr p = Random(5).Scalar(), step = p * Lambda().Inverse();
+    std::vector<Fr> logs = Random(6).Scalars(40);
+    const size_t right = logs.size();
+    // The first addition, and then the second, meets an equal point and an opposite one.
+    logs.insert(logs.end(), {-p, p, p + step, p - step, Fr::Zero()});
+    std::vector<AccumulatorProbe<Law>> probes;
+    for (const Fr& q : logs) probes.push_back({Lift(p), Lift(q)});
+    RunProbes(probes);
+    for (size_t i = 0; i < logs.size(); ++i) {
+      const Fr& q = logs[i];
+      const Fr sum = i < right ? Lambda() * (q - p) + p - q + p : Fr::Zero();
+      ASSERT_EQ(probes[i].sum.ToAffine(), Lift(sum)) << i;
     }
   }
 
@@ -109,15 +121,16 @@ class CurveTest : public PlaceTest {
     Random random(4);
     std::vector<Fp::Number> xs = {{}, {1}, Fp::Modulus(), Lift(Fr::One()).x.ToCanonical()};
     for (int i = 0; i < 20; ++i) xs.push_back(Fp::Reduce(random.Number<Fp>()).ToCanonical());
-    std::vector<CurveProbe<Law>> probes;
+    std::vector<DecodeProbe<Law>> probes;
     for (Fp::Number x : xs) {
       for (int flags = 0; flags < 8; ++flags, x[11] += 1U << 29) {
-        probes.push_back({Affine::Infinity(), Affine::Infinity(), Fr::Zero(), CompressedPoint(x)});
+        probes.push_back({CompressedPoint(x)});
       }
     }
+    for (const Fr& log : random.Scalars(20)) probes.push_back({Compress(Lift(log))});
     RunProbes(probes);
     std::set<PointFault> seen;
-    for (const CurveProbe<Law>& probe : probes) {
+    for (const DecodeProbe<Law>& probe : probes) {
       const std::string bytes = probe.bytes.bytes();
       blst_p1_affine point;
       const BLST_ERROR error =
@@ -133,7 +146,10 @@ class CurveTest : public PlaceTest {
 };
 
 TEST_P(CurveTest, SoloMatchesBlst) { ExpectGroupLawMatchesBlst<Solo>(); }
+TEST_P(CurveTest, TensorSoloMatchesBlst) { ExpectGroupLawMatchesBlst<TensorSolo>(); }
 TEST_P(CurveTest, TeamMatchesBlst) { ExpectGroupLawMatchesBlst<Team>(); }
+TEST_P(CurveTest, AnAccumulatorIsRightOrLost) { ExpectAccumulatorIsRightOrLost<Solo>(); }
+TEST_P(CurveTest, ATensorAccumulatorIsRightOrLost) { ExpectAccumulatorIsRightOrLost<TensorSolo>(); }
 TEST_P(CurveTest, SoloRefusesWhatBlstRefuses) { ExpectDecodingMatchesBlst<Solo>(); }
 TEST_P(CurveTest, TeamRefusesWhatBlstRefuses) { ExpectDecodingMatchesBlst<Team>(); }
 

@@ -52,6 +52,7 @@ FK20_HD CompressedPoint Compress(const Affine& p) {
 }
 
 // Finds the point on the curve, or leaves infinity. It may still be outside the subgroup.
+template <typename Law>
 FK20_HD PointFault Decompress(const CompressedPoint& bytes, Affine& p) {
   namespace bits = encoding_internal;
   constexpr auto kSquareRoot = Fp::Number::FromHex(  // (p + 1)/4
@@ -68,7 +69,7 @@ FK20_HD PointFault Decompress(const CompressedPoint& bytes, Affine& p) {
   if (!Fp::IsCanonical(number)) return PointFault::kRange;
   const Fp x = Fp::Reduce(number);
   const Fp square = x.Square() * x + Fp::One().Times<4>();
-  const Fp y = square.Power(kSquareRoot);
+  const Fp y = Law::Power(square, kSquareRoot);
   if (y.Square() != square) return PointFault::kOffCurve;
   p = {x, Select(bits::IsLarger(y) == ((flags & bits::kLargerY) != 0), y, -y)};
   return PointFault::kNone;
@@ -78,27 +79,27 @@ FK20_HD PointFault Decompress(const CompressedPoint& bytes, Affine& p) {
 // subgroup and nowhere else: Scott, "A note on group membership tests for G1, G2 and GT on BLS
 // pairing-friendly curves", section 6.
 template <typename Law>
-FK20_HD bool IsInSubgroup(const G1& p) {
+FK20_HD bool IsInSubgroup(const typename Law::Point& p) {
   // -z is 0xd201000000010000. From the top, these are the gaps below its six bits, a byte each.
   constexpr uint64_t kGaps = 0x102009030201;
-  G1 product = p;
+  auto product = p;
   FK20_NO_UNROLL
   for (int round = 0; round < 2; ++round) {
-    const G1 base = product;
+    const auto base = product;
     FK20_NO_UNROLL
     for (uint64_t gaps = kGaps; gaps != 0; gaps >>= 8) {
       product = Law::Double(product, gaps & 0xff);
       if (gaps > 0xff) product = Law::Add(product, base);
     }
   }
-  return Law::Add(product, Unit::LambdaSquared() * p).IsInfinity();
+  return Law::ToG1(Law::Add(product, Unit::LambdaSquared() * p)).IsInfinity();
 }
 
 // Both of the above: all that a point from a stranger must pass.
 template <typename Law>
 FK20_HD PointFault Decode(const CompressedPoint& bytes, Affine& p) {
-  const PointFault fault = Decompress(bytes, p);
-  return IsInSubgroup<Law>(G1::FromAffine(p)) ? fault : PointFault::kOutsideSubgroup;
+  const PointFault fault = Decompress<Law>(bytes, p);
+  return IsInSubgroup<Law>(Law::From(G1::FromAffine(p))) ? fault : PointFault::kOutsideSubgroup;
 }
 
 }  // namespace fk20

@@ -18,14 +18,15 @@ struct Affine {
 };
 
 // Homogeneous coordinates: the point (x/z, y/z). Infinity is (0, y, 0) with y nonzero.
-struct G1 {
-  Fp x, y, z;
+template <typename F>
+struct Projective {
+  F x, y, z;
 
-  FK20_HD static G1 Infinity() { return {Fp::Zero(), Fp::One(), Fp::Zero()}; }
+  FK20_HD static Projective Infinity() { return {F::Zero(), F::One(), F::Zero()}; }
   FK20_HD bool IsInfinity() const { return z.IsZero(); }
-  FK20_HD G1 Tight() const { return {x.Tight(), y.Tight(), z.Tight()}; }
+  FK20_HD Projective Tight() const { return {x.Tight(), y.Tight(), z.Tight()}; }
 
-  FK20_HD static G1 FromAffine(const Affine& p) {
+  FK20_HD static Projective FromAffine(const Affine& p) {
     const bool infinite = p.IsInfinity();
     return {p.x, Select(infinite, Fp::One(), p.y), Select(infinite, Fp::Zero(), Fp::One())};
   }
@@ -36,6 +37,9 @@ struct G1 {
     return {x * inverse, y * inverse};
   }
 };
+
+// The form in which points lie in memory.
+using G1 = Projective<Fp>;
 
 // A sixth root of unity among the scalars: (-λ)^exponent, where λ^2 + λ + 1 = 0 modulo r. A point
 // is multiplied by λ when its x is multiplied by β, a cube root of unity in Fp.
@@ -62,19 +66,24 @@ struct Unit {
   }
 };
 
-FK20_HD Fp Beta() {
-  constexpr Fp kBeta = Fp::FromHex(
+template <typename Constant = Fp>
+FK20_HD Constant Beta() {
+  constexpr auto kBeta = Constant::FromHex(
       "1a0111ea397fe699ec02408663d4de85aa0d857d89759ad4"
       "897d29650fb85f9b409427eb4f49fffd8bfd00000000aaac");
   return kBeta;
 }
 
 // At most one multiplication.
-FK20_HD G1 operator*(Unit unit, G1 p) {
-  constexpr Fp kBetaSquared = Fp::FromHex(
+template <typename F>
+FK20_HD Projective<F> operator*(Unit unit, Projective<F> p) {
+  using Constant = typename F::Constant;
+  constexpr auto kBetaSquared = Constant::FromHex(
       "5f19672fdf76ce51ba69c6076a0f77eaddb3a93be6f89688de17d813620a00022e01fffffffefffe");
   const int power = unit.exponent % 3;
-  if (power != 0) p.x *= Select(power == 1, Beta(), kBetaSquared);
+  if (F::ForAnyThread(power != 0)) {
+    p.x = Select(power == 0, p.x, p.x * F(Select(power == 1, Beta<Constant>(), kBetaSquared)));
+  }
   p.y = Select(unit.exponent % 2 != 0, -p.y, p.y);
   return p;
 }

@@ -58,14 +58,14 @@ FK20_HD int32_t SignedDigit(const Limbs<4>& number, uint32_t window, uint32_t wi
 
 // A point of the subgroup times a scalar whose halves fit `bits` bits with their signs. The
 // sequence of additions and doublings depends on `bits` alone, so a warp stays together.
-template <typename Law>
-FK20_HD G1 Multiply(const G1& p, const SplitScalar& scalar, uint32_t bits = kHalfBits) {
+template <typename Law, typename Point>
+FK20_HD Point Multiply(const Point& p, const SplitScalar& scalar, uint32_t bits = kHalfBits) {
   constexpr uint32_t kWidth = 4, kLargest = 1 << (kWidth - 1);
-  G1 multiples[kLargest + 1] = {G1::Infinity(), p};
+  Point multiples[kLargest + 1] = {Point::Infinity(), p};
   FK20_NO_UNROLL
   for (uint32_t i = 2; i <= kLargest; ++i) multiples[i] = Law::Add(multiples[i - 1], p);
 
-  G1 sum = G1::Infinity();
+  Point sum = Point::Infinity();
   FK20_NO_UNROLL
   for (uint32_t window = (bits - 1) / kWidth;; --window) {
     FK20_NO_UNROLL

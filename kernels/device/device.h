@@ -34,7 +34,8 @@ class Stream {
 // Owns the memory that it hands out, and frees none of it until it is destroyed, after its streams.
 class Device {
  public:
-  // Staging memory is the host's, and quick to copy to and from the device.
+  // Staging memory is the host's, and quick to copy to and from the device. Stages can reach it
+  // too.
   enum class Place : uint8_t { kDevice, kStaging };
 
   virtual ~Device() = default;

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "kernels/curve/group_law.h"
+#include "kernels/curve/team.h"
 #include "kernels/fk20/stage.h"
 
 namespace fk20 {
@@ -14,9 +15,13 @@ struct DeviceShape {
   uint32_t threads = 1;  // A warp for each of a GPU's schedulers, or the host's threads.
   // The Fp products that one of those threads does in the time that a batch may take.
   double products_per_batch = 0;
+  bool tensor_cores = false;  // TensorSolo is quicker than Solo.
 
   // What a launch adds, in the unit of the times below.
   static constexpr double kLaunchTime = 0.4;
+
+  // The teams that can work at once.
+  uint32_t teams() const { return warp > 1 ? threads / Team::kThreads : 0; }
 
   // A row's threads, padded to whole warps.
   uint32_t RowThreads(Extent extent, uint32_t threads_per_item) const {
@@ -31,9 +36,21 @@ struct DeviceShape {
   }
   bool PrefersTeams(Extent extent) const { return warp > 1 && TeamTime(extent) < SoloTime(extent); }
 
+  // Returns body(law), for the quickest law that the stage can use.
+  template <typename S, typename Body>
+  auto WithLaw(const S& stage, Body body) const {
+    if constexpr (S::kLaws.team) {
+      if (PrefersTeams(stage.extent())) return body(Team());
+    }
+    if constexpr (S::kLaws.tensor) {
+      if (tensor_cores) return body(TensorSolo());
+    }
+    return body(Solo());
+  }
+
  private:
   // Measured on an H100: a team's time, and the share of a scheduler that one warp keeps busy.
-  static constexpr double kTeamTime = 0.43, kWarpLoad = 0.7;
+  static constexpr double kTeamTime = 0.14, kWarpLoad = 0.7;
 
   double Waves(Extent extent, uint32_t threads_per_item) const {
     const uint64_t total = uint64_t{extent.rows} * RowThreads(extent, threads_per_item);

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <chrono>
 #include <fstream>
 
 namespace fk20 {
@@ -21,6 +22,17 @@ int UsableCores() {
   return std::max(cores, 1);
 }
 
+// Lets go of the lock until `done` holds, or for so long. A thread that sleeps instead takes up to
+// 0.2 ms to wake in a virtual machine.
+void Spin(std::unique_lock<std::mutex>& lock, std::chrono::microseconds limit,
+          absl::FunctionRef<bool()> done) {
+  if (done()) return;
+  lock.unlock();
+  const auto until = std::chrono::steady_clock::now() + limit;
+  while (!done() && std::chrono::steady_clock::now() < until) std::this_thread::yield();
+  lock.lock();
+}
+
 }  // namespace
 
 ThreadPool::ThreadPool(int threads) {
@@ -34,6 +46,12 @@ ThreadPool::~ThreadPool() {
   wake_.notify_all();
 }
 
+void ThreadPool::Expect() {
+  const std::lock_guard lock(mutex_);
+  expecting_ = wants_watcher_ = true;
+  wake_.notify_one();
+}
+
 void ThreadPool::ForRanges(size_t count, size_t grain,
                            absl::FunctionRef<void(size_t, size_t)> body) {
   constexpr size_t kChunksPerThread = 16;
@@ -41,12 +59,15 @@ void ThreadPool::ForRanges(size_t count, size_t grain,
   if (count <= loop.chunk || workers_.empty()) return body(0, count);
   std::unique_lock lock(mutex_);
   open_.push_back(&loop);
+  expecting_ = false;
   const size_t helpers = std::min(workers_.size(), (count - 1) / loop.chunk);
   lock.unlock();
   for (size_t i = 0; i < helpers; ++i) wake_.notify_one();
   lock.lock();
   while (loop.next < count) RunChunk(loop, lock);
-  loop.finished.wait(lock, [&] { return loop.done == count; });
+  const auto finished = [&] { return loop.done == count; };
+  Spin(lock, std::chrono::microseconds(200), finished);
+  loop.finished.wait(lock, finished);
 }
 
 void ThreadPool::RunChunk(Loop& loop, std::unique_lock<std::mutex>& lock) {
@@ -63,9 +84,14 @@ void ThreadPool::RunChunk(Loop& loop, std::unique_lock<std::mutex>& lock) {
 void ThreadPool::Work() {
   std::unique_lock lock(mutex_);
   while (true) {
-    wake_.wait(lock, [&] { return stopping_ || !open_.empty(); });
+    wake_.wait(lock, [&] { return stopping_ || wants_watcher_ || !open_.empty(); });
     if (stopping_) return;
-    RunChunk(*open_.back(), lock);
+    if (!open_.empty()) {
+      RunChunk(*open_.back(), lock);
+    } else {
+      wants_watcher_ = false;
+      Spin(lock, std::chrono::milliseconds(1), [&] { return !expecting_; });
+    }
   }
 }
 

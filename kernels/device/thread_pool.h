@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <mutex>
@@ -29,11 +30,15 @@ class ThreadPool {
     });
   }
 
+  // Says that a short loop will start within a millisecond. One worker stays awake for it.
+  void Expect();
+
  private:
   struct Loop {
     absl::FunctionRef<void(size_t, size_t)> body;
     size_t count, chunk;
-    size_t next = 0, done = 0;
+    size_t next = 0;
+    std::atomic<size_t> done = 0;  // Written under mutex_.
     std::condition_variable finished;
   };
 
@@ -43,8 +48,10 @@ class ThreadPool {
 
   std::mutex mutex_;
   std::condition_variable wake_;
-  std::vector<Loop*> open_;  // Loops with chunks left, oldest first. Guarded by mutex_.
-  bool stopping_ = false;    // Guarded by mutex_.
+  std::vector<Loop*> open_;              // Loops with chunks left, oldest first. Guarded by mutex_.
+  bool stopping_ = false;                // Guarded by mutex_.
+  bool wants_watcher_ = false;           // No worker has answered Expect yet. Guarded by mutex_.
+  std::atomic<bool> expecting_ = false;  // No loop has started since Expect.
   std::vector<std::jthread> workers_;
 };
 

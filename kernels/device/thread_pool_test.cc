@@ -42,5 +42,20 @@ TEST(ThreadPoolTest, ALoopFinishesWhileEveryWorkerIsStuckInAnother) {
   EXPECT_EQ(sum, 4950);
 }
 
+TEST(ThreadPoolTest, EveryWorkerJoinsALoopThatWasExpected) {
+  ThreadPool pool(3);
+  for (int round = 0; round < 100; ++round) {
+    pool.Expect();
+    std::latch all_in(3);
+    std::atomic<int> calls = 0;
+    pool.ForEach(3, [&](size_t) {
+      all_in.arrive_and_wait();
+      ++calls;
+    });
+    ASSERT_EQ(calls, 3);
+  }
+  pool.Expect();  // This one never comes.
+}
+
 }  // namespace
 }  // namespace fk20

@@ -25,6 +25,24 @@ class CarryChain {
 #endif
   }
 
+  // The same if `condition` holds, and otherwise a. It must be the same for a whole chain.
+  FK20_HD uint32_t AddIf(bool condition, uint32_t a, uint32_t b) {
+#ifdef __CUDA_ARCH__
+    if (Continue()) {
+      asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p addc.cc.u32 %0, %0, %1; }"
+                   : "+r"(a)
+                   : "r"(b), "r"(uint32_t{condition}));
+    } else {
+      asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p add.cc.u32 %0, %0, %1; }"
+                   : "+r"(a)
+                   : "r"(b), "r"(uint32_t{condition}));
+    }
+    return a;
+#else
+    return condition ? Add(a, b) : a;
+#endif
+  }
+
   FK20_HD uint32_t Subtract(uint32_t a, uint32_t b) {
 #ifdef __CUDA_ARCH__
     if (Continue()) {

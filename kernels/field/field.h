@@ -2,35 +2,32 @@
 // in constant time: all inputs are public.
 #pragma once
 
-#include <blst.h>
-
 #include <cstdint>
 #include <string_view>
 
+#include "kernels/field/arithmetic.h"
 #include "kernels/field/inverse.h"
 #include "kernels/field/limbs.h"
 #include "kernels/field/montgomery.h"
+#include "kernels/field/primes.h"
 #include "kernels/host_device.h"
-
-// An Fp product is 400 instructions, so kernels call one copy of it. A kernel whose loop is short
-// enough to gain from inlining defines FK20_INLINE_PRODUCTS.
-#ifdef FK20_INLINE_PRODUCTS
-#define FK20_PRODUCT FK20_HD
-#else
-#define FK20_PRODUCT FK20_OUTLINE
-#endif
 
 namespace fk20 {
 
-// A residue in Montgomery form. blst has the same representation, and does the arithmetic on the
-// host. Default construction leaves it uninitialised, like an int.
-template <typename Prime>
+// A residue in Montgomery form, which is also blst's. `Arithmetic` says how sums and products are
+// done: see arithmetic.h. Default construction leaves it uninitialised, like an int.
+template <typename Prime, typename Arithmetic = Native<Prime>>
 class Field {
  public:
   using Number = Limbs<Prime::kLimbs>;
   using Bytes = BigEndian<Prime::kLimbs>;
+  using Constant = Field;
+  // The same, with its products written out in place. Only a short loop gains from that.
+  using Inlined = Field<Prime, typename Arithmetic::Inlined>;
 
   Field() = default;
+  template <typename Other>
+  FK20_HD explicit Field(const Field<Prime, Other>& x) : Field(FromMontgomery(x.montgomery())) {}
 
   FK20_HD static Field Zero() { return Field(Number{}); }
   FK20_HD static Field One() {
@@ -59,8 +56,14 @@ class Field {
   FK20_HD Number ToCanonical() const { return (*this * Field(Number{1})).Tight().value_; }
   FK20_HD Bytes ToBytes() const { return Bytes(ToCanonical()); }
 
-  // The representation, for moving an element between threads.
-  FK20_HD Number& montgomery() { return value_; }
+  // The representation, which may be loose.
+  FK20_HD static Field FromMontgomery(const Number& x) {
+#ifdef __CUDA_ARCH__
+    return Field(x);
+#else
+    return Field(x).Tight();
+#endif
+  }
   FK20_HD const Number& montgomery() const { return value_; }
 
   // A GPU leaves an Fp loose (see montgomery.h), and the host must tighten one before it uses it.
@@ -73,31 +76,31 @@ class Field {
     return Field(Select(condition, a.value_, b.value_));
   }
 
-#ifdef __CUDA_ARCH__
-  FK20_HD Field operator+(const Field& b) const { return Field(Portable::Add(value_, b.value_)); }
+  FK20_HD Field operator+(const Field& b) const { return Field(Arithmetic::Add(value_, b.value_)); }
   FK20_HD Field operator-(const Field& b) const {
-    return Field(Portable::Subtract(value_, b.value_));
+    return Field(Arithmetic::Subtract(value_, b.value_));
   }
-  FK20_HD Field operator*(const Field& b) const { return Field(Product(value_, b.value_)); }
-  FK20_HD Field Square() const { return Field(Squared(value_)); }
-  FK20_HD Field Inverse() const { return Field(DivisionSteps<Prime>::Invert(Tight().value_)); }
-  FK20_HD static Field SumOfProducts(const Field& a, const Field& b, const Field& c,
-                                     const Field& d) {
-    return Field(Products(a.value_, b.value_, c.value_, d.value_));
+  FK20_HD Field operator*(const Field& b) const {
+    return Field(Arithmetic::Multiply(value_, b.value_));
   }
-#else
-  FK20_HD Field operator+(const Field& b) const { return Blst(Prime::kAdd, *this, b); }
-  FK20_HD Field operator-(const Field& b) const { return Blst(Prime::kSubtract, *this, b); }
-  FK20_HD Field operator*(const Field& b) const { return Blst(Prime::kMultiply, *this, b); }
-  FK20_HD Field Square() const { return Blst(Prime::kSquare, *this); }
-  // The inverse of zero is zero.
-  FK20_HD Field Inverse() const { return Blst(Prime::kInvert, *this); }
+  FK20_HD Field Square() const { return Field(Arithmetic::Square(value_)); }
   // ab + cd, which the device reduces once.
   FK20_HD static Field SumOfProducts(const Field& a, const Field& b, const Field& c,
                                      const Field& d) {
-    return a * b + c * d;
+    return Field(Arithmetic::SumOfProducts(a.value_, b.value_, c.value_, d.value_));
   }
+
+  // A branch around a product must go by this, in case threads have to multiply together.
+  FK20_HD static bool ForAnyThread(bool condition) { return Arithmetic::ForAnyThread(condition); }
+
+  // The inverse of zero is zero.
+  FK20_HD Field Inverse() const {
+#ifdef __CUDA_ARCH__
+    return Field(DivisionSteps<Prime>::Invert(Tight().value_));
+#else
+    return Field(Native<Prime>::Invert(Tight().value_));
 #endif
+  }
 
   FK20_HD Field Half() const { return Field(Portable::Halve(value_)); }
   FK20_HD Field operator-() const { return Zero() - *this; }
@@ -140,47 +143,7 @@ class Field {
 
   FK20_HD constexpr explicit Field(const Number& montgomery) : value_(montgomery) {}
 
-#ifdef __CUDA_ARCH__
-  // By value, so that the operands travel in registers.
-  FK20_PRODUCT static Number Product(Number a, Number b) { return Portable::Multiply(a, b); }
-  FK20_PRODUCT static Number Squared(Number a) { return Portable::Square(a); }
-  FK20_PRODUCT static Number Products(Number a, Number b, Number c, Number d) {
-    return Portable::SumOfProducts(a, b, c, d);
-  }
-#else
-  template <typename Function, typename... Operands>
-  static Field Blst(Function function, const Operands&... operands) {
-    using Native = typename Prime::Native;
-    Field result;
-    function(reinterpret_cast<Native*>(&result), reinterpret_cast<const Native*>(&operands)...);
-    return result;
-  }
-#endif
-
   Number value_;
-};
-
-// r, the order of the groups.
-struct ScalarPrime {
-  static constexpr int kLimbs = 8;
-  static constexpr auto kModulus =
-      Limbs<kLimbs>::FromHex("73eda753299d7d483339d80809a1d80553bda402fffe5bfeffffffff00000001");
-
-  using Native = blst_fr;
-  static constexpr auto kAdd = blst_fr_add, kSubtract = blst_fr_sub, kMultiply = blst_fr_mul;
-  static constexpr auto kSquare = blst_fr_sqr, kInvert = blst_fr_inverse;
-};
-
-// p, the field of the coordinates.
-struct BasePrime {
-  static constexpr int kLimbs = 12;
-  static constexpr auto kModulus = Limbs<kLimbs>::FromHex(
-      "1a0111ea397fe69a4b1ba7b6434bacd764774b84f38512bf"
-      "6730d2a0f6b0f6241eabfffeb153ffffb9feffffffffaaab");
-
-  using Native = blst_fp;
-  static constexpr auto kAdd = blst_fp_add, kSubtract = blst_fp_sub, kMultiply = blst_fp_mul;
-  static constexpr auto kSquare = blst_fp_sqr, kInvert = blst_fp_inverse;
 };
 
 using Fr = Field<ScalarPrime>;

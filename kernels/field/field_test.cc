@@ -23,9 +23,7 @@ std::vector<typename F::Number> Samples() {
   std::vector<Number> samples = {{}, one, {2}, m - one, m - one - one, m, m + one, Number{} - one};
   // Those whose Montgomery forms are edge values.
   for (const Number& form : {one, m - one}) {
-    F x;
-    x.montgomery() = form;
-    samples.push_back(x.ToCanonical());
+    samples.push_back(F::FromMontgomery(form).ToCanonical());
   }
   Random random(1);
   for (size_t i = 0; i < std::size(m.limb); ++i) {
@@ -36,10 +34,9 @@ std::vector<typename F::Number> Samples() {
 }
 
 // The device's algorithms, run by the host, against blst's.
-template <typename Prime>
+template <typename Prime, typename M = Montgomery<Prime>>
 void ExpectPortableTwinMatches() {
   using F = Field<Prime>;
-  using M = Montgomery<Prime>;
   using Number = typename F::Number;
   const auto forms = [](const F& x) {
     const Number loose = x.montgomery() + F::Modulus();
@@ -70,6 +67,9 @@ void ExpectPortableTwinMatches() {
 
 TEST(PortableArithmeticTest, MatchesBlstInFr) { ExpectPortableTwinMatches<ScalarPrime>(); }
 TEST(PortableArithmeticTest, MatchesBlstInFp) { ExpectPortableTwinMatches<BasePrime>(); }
+TEST(PortableArithmeticTest, MatchesBlstByTheByteMatrix) {
+  ExpectPortableTwinMatches<BasePrime, TensorMontgomery>();
+}
 
 class FieldTest : public PlaceTest {
  protected:
@@ -85,14 +85,14 @@ class FieldTest : public PlaceTest {
   }
 
   // The host's results are blst's, but for the reduction, which is checked by subtraction.
-  template <typename F>
+  template <typename F, typename Tested = F>
   void ExpectSamplesMatchBlst() {
-    std::vector<FieldProbe<F>> probes;
+    std::vector<FieldProbe<Tested>> probes;
     for (const auto& a : Samples<F>()) {
       for (const auto& b : Samples<F>()) probes.push_back({a, b});
     }
     RunProbes(probes);
-    for (const FieldProbe<F>& probe : probes) {
+    for (const FieldProbe<Tested>& probe : probes) {
       FieldProbe<F> host = {probe.a, probe.b};
       host.Run();
       ASSERT_EQ(Results(probe), Results(host));
@@ -108,6 +108,29 @@ class FieldTest : public PlaceTest {
 
 TEST_P(FieldTest, FrMatchesBlst) { ExpectSamplesMatchBlst<Fr>(); }
 TEST_P(FieldTest, FpMatchesBlst) { ExpectSamplesMatchBlst<Fp>(); }
+TEST_P(FieldTest, TensorFpMatchesBlst) { ExpectSamplesMatchBlst<Fp, TensorFp>(); }
+
+TEST_P(FieldTest, StripedFpMatchesBlstUpToTheLimitsOfItsRoom) {
+  std::vector<StripedProbe> probes;
+  const std::vector<Fp::Number> samples = Samples<Fp>();
+  for (size_t i = 0; i < samples.size(); ++i) {
+    for (size_t j = 0; j < samples.size(); j += i < 10 && j < 10 ? 1 : 7) {
+      probes.push_back({samples[i], samples[j]});
+    }
+  }
+  RunProbes(probes);
+  for (const StripedProbe& probe : probes) {
+    const Fp a = Fp::Reduce(probe.a), b = Fp::Reduce(probe.b), cd = -(a * b * b * b);
+    const std::pair<Fp::Number, Fp> results[] = {{probe.product, a * b},
+                                                 {probe.heaviest, cd.Times<121>()},
+                                                 {probe.largest, cd.Times<432>()},
+                                                 {probe.power, a.Power(probe.b)}};
+    for (const auto& [number, expected] : results) {
+      ASSERT_TRUE(number < Doubled(Fp::Modulus()));
+      ASSERT_EQ(Fp::Reduce(number), expected);
+    }
+  }
+}
 
 TEST_P(FieldTest, GivesTheKnownAnswers) {
   std::vector<FieldProbe<Fr>> probes;

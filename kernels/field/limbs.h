@@ -50,6 +50,22 @@ struct alignas(16) Limbs {
 
   FK20_HD friend bool operator<(Limbs a, const Limbs& b) { return a.SubtractBorrows(b); }
 
+  // Adds `other` to the top limbs, if `condition` holds. That takes no branch.
+  template <int M>
+  FK20_HD void AddIf(bool condition, const Limbs<M>& other) {
+    CarryChain chain;
+    FK20_UNROLL
+    for (int i = N - M; i < N; ++i) limb[i] = chain.AddIf(condition, limb[i], other[i - (N - M)]);
+  }
+
+  // Adds in place, and says whether that wrapped around.
+  FK20_HD bool AddCarries(const Limbs& other) {
+    CarryChain chain;
+    FK20_UNROLL
+    for (int i = 0; i < N; ++i) limb[i] = chain.Add(limb[i], other[i]);
+    return chain.Add(0, 0) != 0;
+  }
+
   // Subtracts in place, and says whether that wrapped around.
   FK20_HD bool SubtractBorrows(const Limbs& other) {
     CarryChain chain;
@@ -67,6 +83,20 @@ struct alignas(16) Limbs {
     return result;
   }
 };
+
+template <int N>
+FK20_HD constexpr Limbs<N> Doubled(Limbs<N> x) {
+  FK20_UNROLL
+  for (int i = N - 1; i >= 0; --i) x[i] = x[i] << 1 | (i > 0 ? x[i - 1] >> 31 : 0);
+  return x;
+}
+
+template <int N>
+FK20_HD constexpr Limbs<N> Halved(Limbs<N> x) {
+  FK20_UNROLL
+  for (int i = 0; i < N; ++i) x[i] = x[i] >> 1 | (i + 1 < N ? x[i + 1] << 31 : 0);
+  return x;
+}
 
 // `condition ? a : b` without a branch or an address.
 template <int N>

@@ -5,17 +5,11 @@
 
 #include <cstdint>
 
-#include "kernels/field/carry.h"
 #include "kernels/field/limbs.h"
+#include "kernels/field/row_sum.h"
 #include "kernels/host_device.h"
 
 namespace fk20 {
-
-template <int N>
-constexpr Limbs<N> Doubled(Limbs<N> x) {
-  for (int i = N - 1; i >= 0; --i) x[i] = x[i] << 1 | (i > 0 ? x[i - 1] >> 31 : 0);
-  return x;
-}
 
 // x * 2^bits mod m, for x < m < R/2. For deriving constants at compile time.
 template <int N>
@@ -47,6 +41,7 @@ class Montgomery {
  public:
   static constexpr int N = Prime::kLimbs;
   using Number = Limbs<N>;
+  using Inlined = Montgomery;
 
   static constexpr Number kR = ShiftLeftModulo(Number{1}, 32 * N, Prime::kModulus);
   static constexpr Number kRSquared = ShiftLeftModulo(kR, 32 * N, Prime::kModulus);
@@ -69,24 +64,22 @@ class Montgomery {
   FK20_HD static Number Add(const Number& a, const Number& b) { return Below(Bound(), a + b); }
 
   FK20_HD static Number Subtract(Number a, const Number& b) {
-    const bool negative = a.SubtractBorrows(b);
-    return a + Select(negative, Bound(), Number{});
+    a.AddIf(a.SubtractBorrows(b), Bound());
+    return a;
   }
 
   FK20_HD static Number Halve(Number a) {
-    a = a + Select((a[0] & 1) != 0, Modulus(), Number{});
-    FK20_UNROLL
-    for (int i = 0; i < N; ++i) a[i] = a[i] >> 1 | (i + 1 < N ? a[i + 1] << 31 : 0);
-    return a;
+    a.AddIf((a[0] & 1) != 0, Modulus());
+    return Halved(a);
   }
 
   // ab/R. If a < m, then b may be any number. 2N^2 + N word multiplications.
   FK20_HD static Number Multiply(const Number& a, const Number& b) {
-    Accumulator sum;
+    RowSum<N> sum(a, b[0]);
     FK20_UNROLL
     for (int i = 0; i < N; ++i) {
-      sum.AddRow(i, a, b[i]);
-      sum.ClearLimb(i);
+      if (i > 0) sum.AddRow(i, a, b[i]);
+      ClearLimb(sum, i);
     }
     return Finish(sum);
   }
@@ -95,30 +88,24 @@ class Montgomery {
   FK20_HD static Number SumOfProducts(const Number& a, const Number& b, const Number& c,
                                       const Number& d) {
     if constexpr (!kLoose) return Add(Multiply(a, b), Multiply(c, d));
-    Accumulator sum;
+    RowSum<N> sum(a, b[0]);
     FK20_UNROLL
     for (int i = 0; i < N; ++i) {
-      sum.AddRow(i, a, b[i]);
+      if (i > 0) sum.AddRow(i, a, b[i]);
       sum.AddRow(i, c, d[i]);
-      sum.ClearLimb(i);
+      ClearLimb(sum, i);
     }
     return Finish(sum);
   }
 
-  // a^2/R. Row i is a_i times (a_i + twice the limbs above it), so a cross product is taken once.
   FK20_HD static Number Square(const Number& a) {
     if constexpr (!kLoose) return Multiply(a, a);
-    Number row = a + a;
-    Accumulator sum;
-    FK20_UNROLL
-    for (int i = 0; i < N; ++i) {
-      row[i] = a[i];
-      if (i + 1 < N) row[i + 1] = a[i + 1] << 1;
-      sum.AddRow(i, row, a[i], /*first=*/i);
-      sum.ClearLimb(i);
-    }
-    return Finish(sum);
+    return Finish(RowSum<N>::OfSquare(a, [](RowSum<N>& sum, int i) { ClearLimb(sum, i); }));
   }
+
+  // Whether `condition` holds for any of the threads that must multiply together. Here each is
+  // free.
+  FK20_HD static bool ForAnyThread(bool condition) { return condition; }
 
  private:
   // With 8m < R, a loose (ab + cd)/R + m stays below 2m, and one step's rows and m sum to less than
@@ -131,54 +118,13 @@ class Montgomery {
     return kBound;
   }
 
-  // A running sum of 2N limbs, held as two numbers. A wide multiply-add writes an aligned pair of
-  // registers, so products that start at even limbs go to one number and the rest to the other, and
-  // each half of a row is a single carry chain. (The arrangement is that of Emmart and of sppark.)
-  class Accumulator {
-   public:
-    // Adds a * word * 2^(32i), leaving out the limbs of `a` below `first`.
-    FK20_HD void AddRow(int i, const Number& a, uint32_t word, int first = 0) {
-      AddRow(i, a, word, first, CarryChain());
-    }
+  FK20_HD static void ClearLimb(RowSum<N>& sum, int i) {
+    sum.ClearLimb(i, Modulus(), 0 - kModulusInverse);
+  }
 
-    // Adds the multiple of m that makes limb i zero. The limbs below are zero already.
-    FK20_HD void ClearLimb(int i) {
-      uint32_t* aligned = part_[i % 2];
-      CarryChain chain;
-      aligned[i] = chain.Add(aligned[i], part_[1 - i % 2][i]);
-      AddRow(i, Modulus(), aligned[i] * (0 - kModulusInverse), 0, chain);
-    }
-
-    FK20_HD Number UpperHalf() const {
-      Number result;
-      CarryChain chain;
-      FK20_UNROLL
-      for (int i = 0; i < N; ++i) result[i] = chain.Add(part_[0][N + i], part_[1][N + i]);
-      return result;
-    }
-
-   private:
-    // `odd` may bring a carry into limb i + 1. Nothing carries out of limb i + N.
-    FK20_HD void AddRow(int i, const Number& a, uint32_t word, int first, CarryChain odd) {
-      uint32_t* aligned = part_[i % 2] + i;
-      uint32_t* shifted = part_[1 - i % 2] + i;
-      FK20_UNROLL
-      for (int j = 1; j < N; j += 2) {
-        if (j >= first) odd.MultiplyAdd(shifted[j], shifted[j + 1], a[j], word);
-      }
-      CarryChain even;
-      FK20_UNROLL
-      for (int j = 0; j < N; j += 2) {
-        if (j >= first) even.MultiplyAdd(aligned[j], aligned[j + 1], a[j], word);
-      }
-      shifted[N] = even.Add(shifted[N], 0);
-    }
-
-    uint32_t part_[2][2 * N] = {};
-  };
-
-  FK20_HD static Number Finish(const Accumulator& sum) {
-    return kLoose ? sum.UpperHalf() : Below(Modulus(), sum.UpperHalf());
+  FK20_HD static Number Finish(const RowSum<N>& sum) {
+    const Number upper = sum.template Total<N>();
+    return kLoose ? upper : Below(Modulus(), upper);
   }
 
   // For a < 2 bound.

@@ -39,9 +39,10 @@ struct Claim {
   uint32_t position, after;  // and how many of that run's claims come before and after it.
 };
 
-struct DecodePoints {
+struct DecompressPoints {
   static constexpr auto kKind = StageKind::kPoint;
-  static constexpr auto kName = "verify: decode points";
+  static constexpr auto kName = "verify: decompress points";
+  static constexpr Laws kLaws = {.team = true};
 
   uint32_t count;
   const CompressedPoint* compressed;
@@ -53,14 +54,27 @@ struct DecodePoints {
   template <typename Law>
   FK20_HD void Run(uint32_t /*row*/, uint32_t i) const {
     Affine point;
-    faults[i] = Decode<Law>(compressed[i], point);
+    faults[i] = Decompress<Law>(compressed[i], point);
     points[i] = point;
   }
 };
 
+struct CheckSubgroup {
+  uint32_t count;
+  const Affine* points;
+  PointFault* faults;
+
+  FK20_HD Extent extent() const { return {1, count}; }
+
+  template <typename Law>
+  FK20_HD void Run(uint32_t /*row*/, uint32_t i) const {
+    if (!IsInSubgroup<Law>(Law::From(G1::FromAffine(points[i])))) {
+      faults[i] = PointFault::kOutsideSubgroup;
+    }
+  }
+};
+
 struct WeighPoints {
-  static constexpr auto kKind = StageKind::kPoint;
-  static constexpr auto kName = "verify: weigh points";
   enum Term : uint8_t { kShiftedProof, kProof, kCommitment, kTerms };
 
   uint32_t count;
@@ -69,16 +83,40 @@ struct WeighPoints {
   const Affine* points;
   G1* terms;  // [claim][kTerms]
 
-  Extent extent() const { return {kTerms, count}; }
+  FK20_HD Extent extent() const { return {kTerms, count}; }
 
   template <typename Law>
   FK20_HD void Run(uint32_t term, uint32_t i) const {
     const G1 point = G1::FromAffine(points[term == kCommitment ? claims[i].commitment : i]);
     SplitScalar scalar = weights[i].Split();
     if (term == kShiftedProof) scalar = SplitScalar::From(weights[i].ToScalar() * claims[i].shift);
-    terms[i * kTerms + term] =
-        Multiply<Law>(point, scalar, term == kShiftedProof ? kHalfBits : Weight::kSignedBits);
+    const uint32_t bits = term == kShiftedProof ? kHalfBits : Weight::kSignedBits;
+    terms[i * kTerms + term] = Law::ToG1(Multiply<Law>(Law::From(point), scalar, bits));
   }
+};
+
+// The terms of [I(τ)], for the sum I of each run's weighted remainders.
+struct WeighPowers {
+  uint32_t runs, l;
+  const Fr* remainders;  // [run][l]
+  const Affine* powers;  // [l]: of τ.
+  G1* terms;             // [l][run]
+
+  FK20_HD Extent extent() const { return {runs > 0 ? 1U : 0U, runs * l}; }
+
+  template <typename Law>
+  FK20_HD void Run(uint32_t /*row*/, uint32_t i) const {
+    const SplitScalar scalar = SplitScalar::From(remainders[i % runs * l + i / runs]);
+    terms[i] = Law::ToG1(Multiply<Law>(Law::From(G1::FromAffine(powers[i / runs])), scalar));
+  }
+};
+
+// Each is a long chain of doublings, and none needs another. The terms of a point outside the
+// subgroup mean nothing, but only its own run has them.
+struct WeighAndCheck : SideBySide<WeighPoints, SideBySide<WeighPowers, CheckSubgroup>> {
+  static constexpr auto kKind = StageKind::kPoint;
+  static constexpr auto kName = "verify: weigh and check points";
+  static constexpr Laws kLaws = {.team = true};
 };
 
 struct WeighRemainders {
@@ -98,8 +136,6 @@ struct WeighRemainders {
 // longest run is covered.
 template <typename T>
 struct SumRuns {
-  static constexpr auto kKind = StageKind::kThread;
-  static constexpr auto kName = "verify: sum runs";
   static constexpr uint32_t kFanIn = 4;
 
   uint32_t count, width, stride;
@@ -107,18 +143,50 @@ struct SumRuns {
   T* values;  // [claim][width]
   T* totals;  // [run][width]
 
+  // How many values, `stride` claims apart, item i adds up.
+  FK20_HD uint32_t Addends(uint32_t i) const {
+    const Claim& claim = claims[i / width];
+    if (claim.position % (stride * kFanIn) != 0) return 0;
+    return claim.after < stride * kFanIn ? claim.after / stride + 1 : kFanIn;
+  }
+  FK20_HD const T& Addend(uint32_t i, uint32_t n) const { return values[i + n * stride * width]; }
+  FK20_HD void Keep(uint32_t i, const T& sum) const {
+    const Claim& claim = claims[i / width];
+    values[i] = sum;
+    if (claim.position == 0) totals[claim.run * width + i % width] = sum;
+  }
+};
+
+struct SumScalarRuns : SumRuns<Fr> {
+  static constexpr auto kKind = StageKind::kThread;
+  static constexpr auto kName = "verify: sum remainders";
+
   uint32_t size() const { return count * width; }
 
   FK20_HD void operator()(uint32_t i) const {
-    const Claim& claim = claims[i / width];
-    if (claim.position % (stride * kFanIn) != 0) return;
-    T sum = values[i];
+    const uint32_t addends = Addends(i);
+    if (addends == 0) return;
+    Fr sum = values[i];
+    for (uint32_t n = 1; n < addends; ++n) sum += Addend(i, n);
+    Keep(i, sum);
+  }
+};
+
+struct SumPointRuns : SumRuns<G1> {
+  static constexpr auto kKind = StageKind::kPoint;
+  static constexpr auto kName = "verify: sum points";
+  static constexpr Laws kLaws = {.team = true};
+
+  Extent extent() const { return {1, count * width}; }
+
+  template <typename Law>
+  FK20_HD void Run(uint32_t /*row*/, uint32_t i) const {
+    const uint32_t addends = Addends(i);
+    if (addends == 0) return;
+    auto sum = Law::From(values[i]);
     FK20_NO_UNROLL
-    for (uint32_t gap = stride; gap < stride * kFanIn && gap <= claim.after; gap += stride) {
-      sum = sum + values[i + gap * width];
-    }
-    values[i] = sum;
-    if (claim.position == 0) totals[claim.run * width + i % width] = sum;
+    for (uint32_t n = 1; n < addends; ++n) sum = Law::Add(sum, Law::From(Addend(i, n)));
+    Keep(i, Law::ToG1(sum));
   }
 };
 

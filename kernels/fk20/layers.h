@@ -13,6 +13,7 @@ namespace fk20 {
 struct AddLayer {
   static constexpr auto kKind = StageKind::kPoint;
   static constexpr auto kName = "4 additions";
+  static constexpr Laws kLaws = {.team = true, .tensor = true};
 
   const AddOp* ops;
   uint32_t count, columns;
@@ -24,8 +25,9 @@ struct AddLayer {
   FK20_HD void Run(uint32_t /*row*/, uint32_t index) const {
     const AddOp op = ops[index / columns];
     G1* column = slots + index % columns;
-    const G1 second = op.unit * column[op.second * columns];
-    column[op.target * columns] = Law::Add(column[op.first * columns], second);
+    const auto first = Law::From(column[op.first * columns]);
+    const auto second = Law::From(column[op.second * columns]);
+    column[op.target * columns] = Law::ToG1(Law::Add(first, op.unit * second));
   }
 };
 
@@ -33,6 +35,7 @@ struct AddLayer {
 struct ScaleLayer {
   static constexpr auto kKind = StageKind::kPoint;
   static constexpr auto kName = "4 scalings";
+  static constexpr Laws kLaws = {.team = true, .tensor = true};
 
   const ScaleOp* ops;
   const ChainStep* steps;
@@ -44,11 +47,13 @@ struct ScaleLayer {
   template <typename Law>
   FK20_HD void Run(uint32_t row, uint32_t index) const {
     const ScaleOp& op = ops[row];
-    const uint32_t way = index / columns;
-    if (way >= op.ways) return;
+    const bool wanted = index / columns < op.ways;
+    if (!Law::F::ForAnyThread(wanted)) return;
+    const uint32_t way = wanted ? index / columns : 0;
     G1* column = slots + index % columns;
-    const G1 source = column[op.source[way] * columns];
-    column[op.target[way] * columns] = ApplyChain<Law>(source, steps + op.first_step, op.steps);
+    const auto source = Law::From(column[op.source[way] * columns]);
+    const G1 product = Law::ToG1(ApplyChain<Law>(source, steps + op.first_step, op.steps));
+    if (wanted) column[op.target[way] * columns] = product;
   }
 };
 

@@ -8,6 +8,7 @@
 
 #include "kernels/curve/accumulator.h"
 #include "kernels/curve/g1.h"
+#include "kernels/curve/group_law.h"
 #include "kernels/fk20/comb.h"
 #include "kernels/fk20/stage.h"
 #include "kernels/fk20/table.h"
@@ -27,34 +28,42 @@ FK20_HD void Prefetch(const Affine* entry) {
 
 // One step of one MSM; or, if that would leave the device idle, one of several parts of it.
 struct SumTableEntries {
-  static constexpr auto kKind = StageKind::kThread;
+  static constexpr auto kKind = StageKind::kPoint;
   static constexpr auto kName = "3 sum table entries";
+  static constexpr Laws kLaws = {.tensor = true};
 
   Table table;
   uint32_t msms, blobs, first_step, steps, parts;
   const uint32_t* digits;  // From TransposeDigits.
   G1* sums;                // [step][part][msm][blob]
 
-  uint32_t size() const { return parts * msms * blobs * steps; }
+  Extent extent() const { return {parts, msms * blobs * steps}; }
 
-  FK20_HD void operator()(uint32_t index) const {
+  template <typename Law>
+  FK20_HD void Run(uint32_t part, uint32_t index) const {
     const Comb& comb = table.comb;
-    const uint32_t rows = msms * blobs, step = index % steps;
-    const uint32_t row = index / steps % rows, part = index / steps / rows;
-    const Affine* entries = table.EntriesOf(row / blobs % comb.msms());
-    const uint32_t* own = digits + (row * comb.steps() + first_step + step) * (comb.bases() / 16);
-    const uint32_t first = part * comb.picks() / parts, end = (part + 1) * comb.picks() / parts;
+    const uint32_t step = index % steps, row = index / steps;
+    const Picks picks = {
+        .comb = comb,
+        .entries = table.EntriesOf(row / blobs % comb.msms()),
+        .digits = digits + (row * comb.steps() + first_step + step) * (comb.bases() / 16),
+        .first = part * comb.picks() / parts,
+        .end = (part + 1) * comb.picks() / parts};
 
-    Accumulator sum;
-    Pick next = Look(entries, own, first);
+    Pick now = picks[picks.first], next = picks[picks.first + 1];
+    Accumulator<typename Law::F> sum(*now.entry, now.negated);
     FK20_NO_UNROLL
-    for (uint32_t pick = first; pick < end; ++pick) {
-      const Pick now = next;
-      if (pick + 1 < end) next = Look(entries, own, pick + 1);
-      sum.Add({now.entry->x, Select(now.negated, -now.entry->y, now.entry->y)});
-      if (pick + 1 == (end < comb.groups ? end : comb.groups)) sum.MultiplyByLambda();
+    for (uint32_t i = picks.first + 1;; ++i) {
+      if (picks.EndsLambdaHalf(i)) sum.MultiplyByLambda();
+      if (i == picks.end) break;
+      now = next;
+      next = picks[i + 1];
+      sum.Add(*now.entry, now.negated);
     }
-    sums[(step * parts + part) * rows + row] = sum.Sum();
+    const G1 total = Law::ToG1(sum.Sum());
+    G1& target = sums[(step * parts + part) * msms * blobs + row];
+    target = total;
+    if (total.IsInfinity()) SumWithCare(picks, target);
   }
 
  private:
@@ -63,19 +72,44 @@ struct SumTableEntries {
     bool negated;
   };
 
-  // The λ half comes first, so that its sum is multiplied by λ just once.
-  FK20_HD Pick Look(const Affine* entries, const uint32_t* own, uint32_t pick) const {
-    const Comb& comb = table.comb;
-    const bool lambda = pick < comb.groups;
-    const Comb::Group group = comb.group(lambda ? pick : pick - comb.groups);
-    const uint32_t low = (lambda ? comb.bases() : 0) + group.first_base;
-    const uint64_t words = uint64_t{own[(low + group.bases - 1) / 32]} << 32 | own[low / 32];
-    const auto bits = static_cast<uint32_t>(words >> low % 32);
-    const bool negated = (bits & group.entries()) == 0;
-    const uint32_t index = (negated ? ~bits : bits) & (group.entries() - 1);
-    const Affine* entry = entries + group.first_entry + index;
-    Prefetch(entry);
-    return {entry, negated};
+  // A thread's entries. Those of the λ half come first, so that their sum is multiplied by λ once.
+  struct Picks {
+    const Comb& comb;
+    const Affine* entries;
+    const uint32_t* digits;
+    uint32_t first, end;
+
+    FK20_HD bool EndsLambdaHalf(uint32_t i) const {
+      return i == (end < comb.groups ? end : comb.groups);
+    }
+
+    // Also asks for the entry. Past the end, the last one repeats.
+    FK20_HD Pick operator[](uint32_t i) const {
+      i = i < end ? i : end - 1;
+      const bool lambda = i < comb.groups;
+      const Comb::Group group = comb.group(lambda ? i : i - comb.groups);
+      const uint32_t low = (lambda ? comb.bases() : 0) + group.first_base;
+      const uint64_t words =
+          uint64_t{digits[(low + group.bases - 1) / 32]} << 32 | digits[low / 32];
+      const auto bits = static_cast<uint32_t>(words >> low % 32);
+      const bool negated = (bits & group.entries()) == 0;
+      const Affine* entry =
+          entries + group.first_entry + ((negated ? ~bits : bits) & (group.entries() - 1));
+      Prefetch(entry);
+      return {entry, negated};
+    }
+  };
+
+  // The entries of a sum come from different bases. So it takes a setup with a very special secret
+  // for one to be infinity, or to meet its equal or its opposite.
+  FK20_OUTLINE static void SumWithCare(const Picks picks, G1& sum) {
+    sum = G1::Infinity();
+    FK20_NO_UNROLL
+    for (uint32_t i = picks.first; i < picks.end; ++i) {
+      const Pick pick = picks[i];
+      const Unit unit = i < picks.comb.groups ? Unit::Lambda() : Unit::One();
+      sum = sum + (pick.negated ? -unit : unit) * G1::FromAffine(*pick.entry);
+    }
   }
 };
 
@@ -84,6 +118,7 @@ struct SumTableEntries {
 struct FoldPoints {
   static constexpr auto kKind = StageKind::kPoint;
   static constexpr auto kName = "3 fold";
+  static constexpr Laws kLaws = {.team = true, .tensor = true};
 
   uint32_t count;   // Points in a layer.
   uint32_t stride;  // From one layer to the next.
@@ -100,13 +135,13 @@ struct FoldPoints {
     G1* own = points + i / count * fan_in * stride + i % count;
     const bool last = layers == fan_in;
     uint32_t layer = fan_in;
-    G1 sum = last && resume ? totals[i] : own[--layer * stride];
+    auto sum = Law::From(last && resume ? totals[i] : own[--layer * stride]);
     FK20_NO_UNROLL
     while (layer-- > 0) {
       if (doublings > 0) sum = Law::Double(sum, doublings);
-      sum = Law::Add(sum, own[layer * stride]);
+      sum = Law::Add(sum, Law::From(own[layer * stride]));
     }
-    (last ? totals[i] : *own) = sum;
+    (last ? totals[i] : *own) = Law::ToG1(sum);
   }
 };
 

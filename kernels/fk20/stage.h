@@ -19,13 +19,43 @@ enum class StageKind : uint8_t {
   kThread,
   // operator()(tile, i) for i < size(), each with a Tile to work in.
   kTile,
-  // Run<Law>(row, column) over extent(), where the device picks Solo or Team for the group law. The
-  // items of one row make the same sequence of calls to it, and no warp spans two rows.
+  // Run<Law>(row, column) over extent(), where the device picks the group law: Solo, or one of the
+  // stage's kLaws. The items of one row make the same sequence of calls to it, and no warp spans
+  // two
+  // rows. With TensorSolo, a warp's spare threads repeat its last item.
   kPoint,
+};
+
+struct Laws {
+  bool team = false, tensor = false;
 };
 
 struct Extent {
   uint32_t rows, columns;
+
+  uint32_t items() const { return rows * columns; }
+};
+
+// Two stages of points in one launch: the rows of the first, and then those of the second.
+template <typename First, typename Second>
+struct SideBySide {
+  First first;
+  Second second;
+
+  FK20_HD Extent extent() const {
+    const Extent a = first.extent(), b = second.extent();
+    return {a.rows + b.rows, a.columns < b.columns ? b.columns : a.columns};
+  }
+
+  template <typename Law>
+  FK20_HD void Run(uint32_t row, uint32_t column) const {
+    const Extent a = first.extent(), b = second.extent();
+    if (row < a.rows) {
+      if (column < a.columns) first.template Run<Law>(row, column);
+    } else if (column < b.columns) {
+      second.template Run<Law>(row - a.rows, column);
+    }
+  }
 };
 
 struct Geometry {

@@ -19,7 +19,7 @@ namespace fk20 {
 using Stage = std::variant<InterpolateCells, EvaluateCells, InterpolateRows, EvaluateRows,
                            RecodeScalars, TransposeDigits, EvaluateVanishing, DecodeRows,
                            DivideByLinear, CutTeeth, SeedTable, ExtendTable, SumTableEntries,
-                           FoldPoints, AddLayer, ScaleLayer, CompressPoints, DecodePoints,
-                           WeighPoints, WeighRemainders, SumRuns<Fr>, SumRuns<G1>>;
+                           FoldPoints, AddLayer, ScaleLayer, CompressPoints, DecompressPoints,
+                           WeighAndCheck, WeighRemainders, SumScalarRuns, SumPointRuns>;
 
 }  // namespace fk20

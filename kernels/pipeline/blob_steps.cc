@@ -1,7 +1,7 @@
 #include "kernels/pipeline/blob_steps.h"
 
 #include <algorithm>
-#include <string_view>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 
@@ -12,7 +12,7 @@ BlobBuffers::BlobBuffers(Workspace& workspace, const Resident& resident, size_t 
   input = workspace.TakeMirror<Fr::Bytes>(elements);
   out_of_range = workspace.TakeMirror<uint8_t>(blobs * kElementsPerBlob);
   cell_indices = workspace.TakeMirror<uint16_t>(all_cells);
-  positions = workspace.TakeMirror<int16_t>(all_cells);
+  positions = workspace.Take<int16_t>(all_cells);
   partial_blobs = workspace.TakeMirror<PartialBlob>(blobs);
   inconsistent = workspace.TakeMirror<uint8_t>(blobs * DecodeRows::kTiles);
   vanishing = workspace.Take<Fr>(2 * all_cells);
@@ -54,32 +54,33 @@ void BlobSteps::LoadCoefficients() {
 void BlobSteps::LoadCells(std::span<const std::span<const uint32_t>> cell_indices) {
   const uint32_t cells_per_blob = 2 * geometry_.k;
   absl::flat_hash_map<absl::Span<const uint32_t>, uint32_t> patterns;
+  std::vector<int16_t> positions;
   uint32_t cells = 0;
   for (uint32_t blob = 0; blob < blobs_; ++blob) {
     const absl::Span<const uint32_t> given = cell_indices[blob];
     const auto [pattern, is_new] = patterns.try_emplace(given, patterns.size());
     if (is_new) {
-      int16_t* positions = buffers_.positions.host + size_t{pattern->second} * cells_per_blob;
-      std::fill_n(positions, cells_per_blob, kMissing);
-      for (size_t i = 0; i < given.size(); ++i) positions[given[i]] = static_cast<int16_t>(i);
+      positions.resize(positions.size() + cells_per_blob, kMissing);
+      const std::span own = std::span(positions).last(cells_per_blob);
+      for (size_t i = 0; i < given.size(); ++i) own[given[i]] = static_cast<int16_t>(i);
     }
     buffers_.partial_blobs.host[blob] = {pattern->second, cells};
     std::ranges::copy(given, buffers_.cell_indices.host + cells);
     cells += given.size();
   }
 
-  const int16_t* positions = buffers_.positions.Upload(stream_, patterns.size() * cells_per_blob);
+  stream_.Upload(buffers_.positions, positions.data(), std::span(positions).size_bytes());
   stream_.Launch(EvaluateVanishing{.roots = resident_.roots,
                                    .geometry = geometry_,
                                    .patterns = static_cast<uint32_t>(patterns.size()),
-                                   .positions = positions,
+                                   .positions = buffers_.positions,
                                    .vanishing = buffers_.vanishing});
   ParseCells(geometry_, cells, buffers_.cell_indices.Upload(stream_, cells), buffers_.remainders);
   stream_.Launch(DecodeRows{.roots = resident_.roots,
                             .geometry = geometry_,
                             .blobs = blobs_,
                             .partial_blobs = buffers_.partial_blobs.Upload(stream_, blobs_),
-                            .positions = positions,
+                            .positions = buffers_.positions,
                             .vanishing = buffers_.vanishing,
                             .remainders = buffers_.remainders,
                             .coefficients = buffers_.coefficients,

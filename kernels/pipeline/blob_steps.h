@@ -20,7 +20,7 @@ struct BlobBuffers {
 
   // For recovery.
   Mirror<uint16_t> cell_indices;
-  Mirror<int16_t> positions;
+  int16_t* positions;
   Mirror<PartialBlob> partial_blobs;
   Mirror<uint8_t> inconsistent;
   Fr* vanishing;

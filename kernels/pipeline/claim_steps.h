@@ -3,14 +3,32 @@
 
 #include <cstdint>
 
+#include "absl/status/statusor.h"
 #include "kernels/device/device.h"
 #include "kernels/pipeline/lanes.h"
+#include "kernels/setup/setup.h"
 
 namespace fk20 {
 
+// What stays on a device for verifying.
+struct ClaimResident {
+  // Queues its work on `stream`: wait for it before use.
+  static absl::StatusOr<ClaimResident> Create(Device& device, Stream& stream,
+                                              const RootTables& roots, const Setup& setup);
+
+  DeviceShape shape;
+  RootTables roots;
+  const Affine* powers;  // Of τ, as many as the largest cell has elements.
+};
+
 struct ClaimBuffers {
   // There are at most as many runs, and as many different commitments, as claims.
-  ClaimBuffers(Workspace& workspace, uint32_t l, size_t claims, size_t runs);
+  ClaimBuffers(Workspace& workspace, const DeviceShape& shape, uint32_t l, uint32_t claims,
+               uint32_t runs);
+
+  uint32_t l;
+  // A small batch leaves the device room to find each run's [I(τ)], at no cost in time.
+  bool commits_remainders;
 
   // In.
   Mirror<Claim> claims;
@@ -22,12 +40,14 @@ struct ClaimBuffers {
   Affine* points;
   G1* terms;
   Fr* remainders;
+  G1* remainder_terms;
 
   // Out.
   Mirror<uint8_t> out_of_range;
   Mirror<PointFault> point_faults;
   Mirror<G1> term_totals;
   Mirror<Fr> remainder_totals;
+  Mirror<G1> remainder_commitments;  // If `commits_remainders`.
 };
 
 struct ClaimCounts {
@@ -36,8 +56,8 @@ struct ClaimCounts {
 
 // These queue the work, from the buffers' inputs to their outputs. Only the second reads `values`,
 // which can be filled while the first runs.
-void SumPoints(Stream& stream, const ClaimBuffers& buffers, const ClaimCounts& counts);
-void SumRemainders(Stream& stream, const RootTables& roots, uint32_t l, const ClaimBuffers& buffers,
-                   const ClaimCounts& counts);
+void DecompressClaims(Stream& stream, const ClaimBuffers& buffers, const ClaimCounts& counts);
+void SumClaims(Stream& stream, const ClaimResident& resident, const ClaimBuffers& buffers,
+               const ClaimCounts& counts);
 
 }  // namespace fk20

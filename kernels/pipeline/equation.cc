@@ -1,9 +1,9 @@
 #include "kernels/pipeline/equation.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
-#include <utility>
 
 #include "kernels/curve/blst_interop.h"
 #include "kernels/curve/group_law.h"
@@ -12,7 +12,7 @@
 namespace fk20 {
 namespace {
 
-constexpr size_t kWindowBits = 8, kTermsPerTask = 16;
+constexpr size_t kWindowBits = 8, kMostTasks = 8;
 constexpr size_t kLargestCell = std::ranges::max(kCellSizes);
 
 }  // namespace
@@ -23,36 +23,45 @@ void ClaimSums::Add(const G1& more_left, const G1& more_right, std::span<const F
   for (size_t i = 0; i < remainder.size(); ++i) remainder[i] += more_remainder[i];
 }
 
-Equation::Equation(std::shared_ptr<const Setup> setup, ThreadPool& pool)
-    : setup_(std::move(setup)),
-      pool_(pool),
+Equation::Equation(const Setup& setup, ThreadPool& pool)
+    : pool_(pool),
       multiples_(blst_p1s_mult_wbits_precompute_sizeof(kWindowBits, kLargestCell) /
                  sizeof(blst_p1_affine)) {
-  const blst_p1_affine* const points[] = {setup_->g1().data(), nullptr};
+  const blst_p1_affine* const points[] = {setup.g1().data(), nullptr};
   blst_p1s_mult_wbits_precompute(multiples_.data(), kWindowBits, points, kLargestCell);
+  const auto prepare = [&](size_t l) { blst_precompute_lines(lines_[l].data(), &setup.g2()[l]); };
+  for (const size_t l : {0, 1}) prepare(l);
+  for (const size_t l : kCellSizes) prepare(l);
 }
 
 bool Equation::Holds(const ClaimSums& sums) const {
-  const size_t l = sums.remainder.size();
-  std::vector<blst_scalar> negated;
-  for (const Fr& coefficient : sums.remainder) negated.push_back(ToBlst(-coefficient));
-  // The MSM, in pieces, and the left side, all at once.
-  std::vector<G1> pieces((l + kTermsPerTask - 1) / kTermsPerTask);
-  blst_fp12 left;
-  pool_.ForEach(pieces.size() + 1, [&](size_t task) {
-    if (task == pieces.size()) {
-      left = MillerLoop(sums.left.ToAffine(), setup_->g2()[l]);
-      return;
-    }
-    const size_t first = task * kTermsPerTask;
-    const byte* const scalars[] = {negated[first].b, nullptr};
+  blst_fp12 sides[2] = {*blst_fp12_one(), *blst_fp12_one()};
+  pool_.ForEach(2, [&](size_t side) {
+    const G1 sum = side == 0 ? sums.right + Unit::MinusOne() * Commit(sums.remainder) : sums.left;
+    if (sum.IsInfinity()) return;
+    const blst_p1_affine point = ToBlst(sum.ToAffine());
+    blst_miller_loop_lines(&sides[side], lines_.at(side * sums.remainder.size()).data(), &point);
+  });
+  return PairingsAgree(sides[0], sides[1]);
+}
+
+G1 Equation::Commit(std::span<const Fr> remainder) const {
+  if (std::ranges::all_of(remainder, &Fr::IsZero)) return G1::Infinity();
+  std::vector<blst_scalar> scalars;
+  for (const Fr& coefficient : remainder) scalars.push_back(ToBlst(coefficient));
+  // Each piece repeats the doublings.
+  std::vector<G1> pieces(
+      std::min({scalars.size(), kMostTasks, std::bit_floor<size_t>(pool_.threads())}));
+  const size_t terms = scalars.size() / pieces.size();
+  pool_.ForEach(pieces.size(), [&](size_t task) {
+    const size_t first = task * terms;
+    const byte* const own[] = {scalars[first].b, nullptr};
     blst_p1 piece;
-    blst_p1s_mult_wbits(&piece, &multiples_[first << (kWindowBits - 1)], kWindowBits,
-                        std::min(l, kTermsPerTask), scalars, kScalarBits, nullptr);
+    blst_p1s_mult_wbits(&piece, &multiples_[first << (kWindowBits - 1)], kWindowBits, terms, own,
+                        kScalarBits, nullptr);
     pieces[task] = G1::FromAffine(FromBlst(piece));
   });
-  const G1 right = std::accumulate(pieces.begin(), pieces.end(), sums.right);
-  return PairingsAgree(left, MillerLoop(right.ToAffine(), setup_->g2()[0]));
+  return std::accumulate(pieces.begin(), pieces.end(), G1::Infinity());
 }
 
 bool Equation::HoldsForAll(std::span<const ClaimSums* const> sums) const {

@@ -3,8 +3,9 @@
 
 #include <blst.h>
 
+#include <array>
 #include <cstdint>
-#include <memory>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -29,9 +30,9 @@ struct ClaimSums {
 // Any thread may use it.
 class Equation {
  public:
-  Equation(std::shared_ptr<const Setup> setup, ThreadPool& pool);
+  Equation(const Setup& setup, ThreadPool& pool);
 
-  // One pairing check, and an MSM of l terms.
+  // One pairing check, and an MSM of l terms unless the remainder is zero.
   bool Holds(const ClaimSums& sums) const;
 
   // Whether it holds for each. One check decides if it holds for all. Otherwise it tries groups of
@@ -39,11 +40,16 @@ class Equation {
   std::vector<uint8_t> HoldsForEach(std::span<const ClaimSums* const> sums) const;
 
  private:
+  // The lines of a Miller loop, which depend only on the point of G2.
+  using Lines = std::array<blst_fp6, 68>;
+
+  // [I(τ)]
+  G1 Commit(std::span<const Fr> remainder) const;
   bool HoldsForAll(std::span<const ClaimSums* const> sums) const;
 
-  std::shared_ptr<const Setup> setup_;
   ThreadPool& pool_;
   std::vector<blst_p1_affine> multiples_;  // Of the first powers of τ, in blst's layout.
+  std::map<size_t, Lines> lines_;          // Of [τ^l], for l = 0 and for each size of claim.
 };
 
 }  // namespace fk20

@@ -15,18 +15,19 @@
 
 namespace fk20 {
 
-// An array on the device, and its twin in staging memory.
+// An array on the device, and its twin in staging memory. A small one is only there: the device
+// reaches it sooner than a copy could start.
 template <typename T>
 struct Mirror {
   T* host;
   T* device;
 
   const T* Upload(Stream& stream, size_t count) const {
-    stream.Upload(device, host, count * sizeof(T));
+    if (device != host) stream.Upload(device, host, count * sizeof(T));
     return device;
   }
   void Download(Stream& stream, size_t count) const {
-    stream.Download(host, device, count * sizeof(T));
+    if (device != host) stream.Download(host, device, count * sizeof(T));
   }
 };
 
@@ -50,13 +51,17 @@ class Workspace {
   }
   template <typename T>
   Mirror<T> TakeMirror(size_t count) {
-    void* host = Cut(staging_, used_.staging, capacity_.staging, count * sizeof(T));
-    return {static_cast<T*>(host), Take<T>(count)};
+    auto* host =
+        static_cast<T*>(Cut(staging_, used_.staging, capacity_.staging, count * sizeof(T)));
+    T* device = Take<T>(count);  // In any case, so that fewer items never need more room.
+    return {host, count * sizeof(T) <= kSmallBytes ? host : device};
   }
 
   Footprint used() const { return used_; }
 
  private:
+  static constexpr size_t kSmallBytes = 256 << 10;  // A lone blob's input.
+
   static void* Cut(std::byte* memory, size_t& used, size_t capacity, size_t bytes);
 
   std::byte *device_ = nullptr, *staging_ = nullptr;

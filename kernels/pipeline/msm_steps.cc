@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
+
+#include "kernels/pipeline/fold_steps.h"
 
 namespace fk20 {
 namespace {
@@ -10,43 +11,6 @@ namespace {
 // The sums are cut into parts until there are so many waves of threads that the last matters
 // little, or until a part would be too short to be worth folding.
 constexpr uint32_t kEnoughWaves = 8, kLeastPicks = 6;
-
-struct FanIn {
-  uint32_t layers;
-  double time;
-};
-
-// How many layers to fold next, on the quickest way to fold `layers` into one. All at once is the
-// least work, and a tree has the shortest chain.
-FanIn QuickestFanIn(const DeviceShape& shape, FoldPoints fold, uint32_t layers) {
-  constexpr double kDoublingTime = 0.65;
-  FanIn best = {1, layers == 1 ? 0 : std::numeric_limits<double>::infinity()};
-  for (const uint32_t fan_in : {layers, 4U, 2U}) {
-    if (fan_in == 1 || fan_in > layers || fan_in == best.layers) continue;
-    fold.fan_in = fan_in;
-    FoldPoints rest = fold;
-    rest.layers /= fan_in;
-    rest.doublings *= fan_in;
-    const double time =
-        DeviceShape::kLaunchTime +
-        shape.Time(fold.extent()) * (fan_in - 1) * (1 + kDoublingTime * fold.doublings) +
-        QuickestFanIn(shape, rest, layers / fan_in).time;
-    if (time < best.time) best = {fan_in, time};
-  }
-  return best;
-}
-
-// Folds each `layers` neighbouring layers into one, and leaves `fold` describing those.
-void Fold(Stream& stream, const DeviceShape& shape, FoldPoints& fold, uint32_t layers) {
-  while (layers > 1) {
-    fold.fan_in = QuickestFanIn(shape, fold, layers).layers;
-    stream.Launch(fold);
-    layers /= fold.fan_in;
-    fold.layers /= fold.fan_in;
-    fold.stride *= fold.fan_in;
-    fold.doublings *= fold.fan_in;
-  }
-}
 
 }  // namespace
 
@@ -76,7 +40,7 @@ void RunMsms(Stream& stream, const Resident& resident, const MsmBuffers& buffers
       .parts = 1,
       .digits = buffers.digits,
       .sums = buffers.sums};
-  while (sum.size() < kEnoughWaves * resident.shape.threads &&
+  while (sum.extent().items() < kEnoughWaves * resident.shape.threads &&
          comb.picks() >= 2 * sum.parts * kLeastPicks) {
     sum.parts *= 2;
   }
@@ -86,7 +50,7 @@ void RunMsms(Stream& stream, const Resident& resident, const MsmBuffers& buffers
     stream.Launch(sum);
     FoldPoints fold = {.count = results,
                        .stride = results,
-                       .layers = sum.size() / results,
+                       .layers = sum.extent().items() / results,
                        .doublings = 0,
                        .points = buffers.sums,
                        .totals = msms.results,

@@ -20,9 +20,6 @@
 namespace fk20 {
 namespace {
 
-// A host thread does this many claims in the time that a GPU takes for any small number.
-constexpr size_t kHostClaimsPerThread = 2;
-
 absl::Status CheckCellSizes(std::span<const uint32_t> sizes) {
   const auto fine = [&](uint32_t size) {
     return std::ranges::count(kCellSizes, size) == 1 && std::ranges::count(sizes, size) == 1;
@@ -35,8 +32,8 @@ absl::Status CheckCellSizes(std::span<const uint32_t> sizes) {
 
 class Pipeline final : public Engine {
  public:
-  Pipeline(std::shared_ptr<const Hardware> hardware, std::shared_ptr<const Setup> setup)
-      : hardware_(std::move(hardware)), equation_(std::move(setup), *hardware_->pool) {}
+  Pipeline(std::shared_ptr<const Hardware> hardware, const Setup& setup)
+      : hardware_(std::move(hardware)), equation_(setup, *hardware_->pool) {}
 
   // With `options.lazy_tables` it gets no tables, and must be given no call that needs an MSM.
   absl::Status Start(const Setup& setup, const EngineOptions& options) {
@@ -54,7 +51,7 @@ class Pipeline final : public Engine {
     FK20_ASSIGN_OR_RETURN(const auto stream, device.NewStream(Urgency::kNormal));
     FK20_ASSIGN_OR_RETURN(const RootTables roots, CopyRoots(device, *stream));
     claims_per_batch_ = Verifier::BatchSize(device.shape());
-    Footprint footprint = Verifier::Measure(claims_per_batch_);
+    Footprint footprint = Verifier::Measure(device.shape());
     for (const Comb& comb : combs) {
       FK20_ASSIGN_OR_RETURN(Resident resident, Resident::Create(device, *stream, roots, comb));
       if (!options.lazy_tables) FK20_RETURN_IF_ERROR(resident.BuildTables(device, *stream, setup));
@@ -63,17 +60,10 @@ class Pipeline final : public Engine {
       residents_.emplace(comb.l, std::move(resident));
     }
     FK20_ASSIGN_OR_RETURN(lanes_, Lanes::Create(device, hardware_->concurrency, footprint));
-    verifier_.emplace(roots, claims_per_batch_, equation_, *lanes_, *hardware_->pool);
+    FK20_ASSIGN_OR_RETURN(const auto for_claims,
+                          ClaimResident::Create(device, *stream, roots, setup));
+    verifier_.emplace(for_claims, equation_, *lanes_, *hardware_->pool);
     info_.memory_bytes = device.allocated_bytes();
-
-    if (hardware_->host != nullptr) {
-      host_claims_ = kHostClaimsPerThread * hardware_->pool->threads();
-      const size_t batch_size = Verifier::BatchSize(hardware_->host->shape());
-      FK20_ASSIGN_OR_RETURN(host_lanes_, Lanes::Create(*hardware_->host, hardware_->concurrency,
-                                                       Verifier::Measure(batch_size)));
-      host_verifier_.emplace(RootTables{Roots().data(), InverseRoots().data()}, batch_size,
-                             equation_, *host_lanes_, *hardware_->pool);
-    }
     FK20_RETURN_IF_ERROR(stream->Wait());
     if (options.lazy_tables) return absl::OkStatus();
     return SelfTest(*this, setup, /*copies=*/device.shape().warp);
@@ -98,20 +88,18 @@ class Pipeline final : public Engine {
   Verdicts VerifyCells(std::span<const CellBatch> batches, uint32_t cell_size,
                        Urgency urgency) override {
     FK20_RETURN_IF_ERROR(CheckResident(cell_size));
-    size_t claims = 0;
-    for (const CellBatch& batch : batches) claims += batch.cell_indices.size();
-    return VerifierFor(claims).VerifyCells(batches, cell_size, urgency);
+    return verifier_->VerifyCells(batches, cell_size, urgency);
   }
 
   Verdicts VerifyBlobs(std::span<const BlobClaim> claims, Urgency urgency) override {
     FK20_ASSIGN_OR_RETURN(const auto openings,
                           ProverFor(info_.cell_sizes.front()).ToOpenings(claims, urgency));
-    return VerifierFor(openings.size()).VerifyOpenings(openings, urgency);
+    return verifier_->VerifyOpenings(openings, urgency);
   }
 
   Verdicts VerifyOpenings(std::span<const Opening> openings, Urgency urgency) override {
     const std::vector<absl::StatusOr<Opening>> given(openings.begin(), openings.end());
-    return VerifierFor(given.size()).VerifyOpenings(given, urgency);
+    return verifier_->VerifyOpenings(given, urgency);
   }
 
  private:
@@ -126,23 +114,19 @@ class Pipeline final : public Engine {
     return {residents_.at(cell_size), *lanes_, *hardware_->pool};
   }
 
-  const Verifier& VerifierFor(size_t claims) const {
-    return host_verifier_ && claims <= host_claims_ ? *host_verifier_ : *verifier_;
-  }
-
   std::shared_ptr<const Hardware> hardware_;
   Equation equation_;
   EngineInfo info_;
   std::map<uint32_t, Resident> residents_;
-  size_t claims_per_batch_ = 0, host_claims_ = 0;
-  std::unique_ptr<Lanes> lanes_, host_lanes_;
-  std::optional<Verifier> verifier_, host_verifier_;
+  size_t claims_per_batch_ = 0;
+  std::unique_ptr<Lanes> lanes_;
+  std::optional<Verifier> verifier_;
 };
 
 absl::StatusOr<std::unique_ptr<Engine>> StartPipeline(std::shared_ptr<const Hardware> hardware,
                                                       const std::shared_ptr<const Setup>& setup,
                                                       const EngineOptions& options) {
-  auto pipeline = std::make_unique<Pipeline>(std::move(hardware), setup);
+  auto pipeline = std::make_unique<Pipeline>(std::move(hardware), *setup);
   FK20_RETURN_IF_ERROR(pipeline->Start(*setup, options));
   return pipeline;
 }

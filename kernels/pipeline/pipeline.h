@@ -17,8 +17,6 @@ struct Hardware {
   std::string kind;
   std::shared_ptr<ThreadPool> pool;
   std::unique_ptr<Device> device;
-  // If set, this verifies the calls that have so few claims that `device` would be slower.
-  std::unique_ptr<Device> host;
   int concurrency = 1;
   size_t default_table_bytes = 0;
 };

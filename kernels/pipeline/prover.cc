@@ -113,18 +113,30 @@ absl::Status ProveBatch(Lane& lane, const Resident& resident, ThreadPool& pool, 
   BlobSteps& steps = loaded.steps();
   const BlobBuffers& buffers = loaded.buffers();
   if (needs.cells || needs.cell_proofs) steps.Extend();
-  if (needs.cells) steps.ComputeCells();
+  if (needs.cells) {
+    steps.ComputeCells();
+    FK20_RETURN_IF_ERROR(lane.stream.Wait());
+  }
   if (needs.cell_proofs) {
     steps.ProveCells();
   } else if (needs.commitment) {
     steps.Commit(0, blobs);
   }
+  // The cells are bulky, so they are copied out while the device works on the proofs.
+  const auto extended = [&](size_t i) { return buffers.cells.host + i * 2 * kElementsPerBlob; };
+  std::vector<std::string> cell_bytes(blobs);
+  pool.ForEach(
+      needs.cells ? blobs : 0,
+      [&](size_t i) {
+        if (items[batch[i]].outputs.cells)
+          cell_bytes[i] = BytesOf(extended(i), 2 * kElementsPerBlob);
+      },
+      kCopyGrain);
   FK20_RETURN_IF_ERROR(lane.stream.Wait());
 
   const auto finish = [&](size_t i) -> absl::StatusOr<ProveResult> {
     const ProveItem& item = items[batch[i]];
     const CompressedPoint* proofs = buffers.proofs.host + i * (cells + 1);
-    const Fr::Bytes* extended = buffers.cells.host + i * 2 * kElementsPerBlob;
     const std::string_view commitment =
         BytesOf(needs.cell_proofs ? proofs + cells : buffers.commitments.host + i);
     buffers.points.host[i] = Fr::Zero();
@@ -136,17 +148,17 @@ absl::Status ProveBatch(Lane& lane, const Resident& resident, ThreadPool& pool, 
     }
     if (item.outputs.blob_proof) {
       buffers.points.host[i] =
-          Challenge(source == Source::kBlob ? loaded.input(i) : extended,
+          Challenge(source == Source::kBlob ? loaded.input(i) : extended(i),
                     item.challenge_commitment ? *item.challenge_commitment : commitment);
     }
     ProveResult result;
     if (item.outputs.commitment) result.commitment = commitment;
     if (item.outputs.cell_proofs) result.cell_proofs = BytesOf(proofs, cells);
-    if (item.outputs.cells) result.cells = BytesOf(extended, 2 * kElementsPerBlob);
+    result.cells = std::move(cell_bytes[i]);
     return result;
   };
-  const bool heavy = needs.cells || needs.blob_proof;
-  pool.ForEach(blobs, [&](size_t i) { results[batch[i]] = finish(i); }, heavy ? 1 : blobs);
+  pool.ForEach(
+      blobs, [&](size_t i) { results[batch[i]] = finish(i); }, needs.blob_proof ? 1 : blobs);
   if (!needs.blob_proof) return absl::OkStatus();
 
   steps.Divide();

@@ -10,6 +10,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "kernels/ntt/roots.h"
 #include "kernels/pipeline/inputs.h"
 #include "kernels/status_macros.h"
 
@@ -62,11 +63,12 @@ size_t Verifier::BatchSize(const DeviceShape& shape) {
   return std::clamp<size_t>(static_cast<size_t>(claims), kLongestRun, 16384);
 }
 
-Footprint Verifier::Measure(size_t batch_size) {
+Footprint Verifier::Measure(const DeviceShape& shape) {
+  const size_t batch_size = BatchSize(shape);
   Footprint footprint;
   for (const uint32_t l : {1U, std::ranges::max(kCellSizes)}) {
     Workspace workspace;
-    const ClaimBuffers buffers(workspace, l, batch_size, MostRuns(batch_size, l));
+    const ClaimBuffers buffers(workspace, shape, l, batch_size, MostRuns(batch_size, l));
     footprint.Cover(workspace.used());
   }
   return footprint;
@@ -151,7 +153,7 @@ absl::Status Verifier::SumRuns(Lane& lane, uint32_t l, std::span<Run> runs) cons
   ClaimCounts counts = {.claims = runs.back().start + runs.back().count,
                         .runs = static_cast<uint32_t>(runs.size()),
                         .longest_run = std::ranges::max(runs, {}, &Run::count).count};
-  const ClaimBuffers buffers(lane.workspace, l, counts.claims, counts.runs);
+  const ClaimBuffers buffers(lane.workspace, resident_.shape, l, counts.claims, counts.runs);
   // The weights come from the system's generator, so no input has any say in them.
   if (RAND_bytes(reinterpret_cast<uint8_t*>(buffers.weights.host),
                  static_cast<int>(counts.claims * sizeof(Weight))) != 1) {
@@ -159,13 +161,14 @@ absl::Status Verifier::SumRuns(Lane& lane, uint32_t l, std::span<Run> runs) cons
   }
 
   counts.commitments = StagePoints(runs, buffers, counts.claims);
-  SumPoints(lane.stream, buffers, counts);
+  DecompressClaims(lane.stream, buffers, counts);
   const auto stage_values = [&](size_t n) {
     runs[n].Copy(runs[n].item->claims->cells, BytesPerCell(l), buffers.values.host);
   };
   constexpr size_t kCopyGrain = 4 * kElementsPerBlob;
   pool_.ForEach(runs.size(), stage_values, runs.size() * kCopyGrain / (counts.claims * l) + 1);
-  SumRemainders(lane.stream, roots_, l, buffers, counts);
+  SumClaims(lane.stream, resident_, buffers, counts);
+  if (buffers.commits_remainders) pool_.Expect();  // The pairing is about to begin.
   FK20_RETURN_IF_ERROR(lane.stream.Wait());
   pool_.ForEach(runs.size(), [&](size_t n) { runs[n].Collect(buffers, n); }, /*grain=*/256);
   return absl::OkStatus();
@@ -202,7 +205,11 @@ void Verifier::Run::Collect(const ClaimBuffers& buffers, size_t n) {
   const G1* terms = buffers.term_totals.host + n * WeighPoints::kTerms;
   sums.left = terms[WeighPoints::kProof].Tight();
   sums.right = terms[WeighPoints::kShiftedProof].Tight() + terms[WeighPoints::kCommitment].Tight();
-  std::copy_n(buffers.remainder_totals.host + n * l, l, sums.remainder.begin());
+  if (buffers.commits_remainders) {
+    sums.right = sums.right + Unit::MinusOne() * buffers.remainder_commitments.host[n].Tight();
+  } else {
+    std::copy_n(buffers.remainder_totals.host + n * l, l, sums.remainder.begin());
+  }
 
   const auto name = [&](std::string_view part, size_t position) {
     return item->point ? absl::StrCat("the ", part) : absl::StrCat(part, " ", first + position);

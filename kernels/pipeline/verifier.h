@@ -8,7 +8,6 @@
 #include "absl/status/statusor.h"
 #include "kernels/device/thread_pool.h"
 #include "kernels/engine.h"
-#include "kernels/ntt/roots.h"
 #include "kernels/pipeline/claim_steps.h"
 #include "kernels/pipeline/equation.h"
 #include "kernels/pipeline/lanes.h"
@@ -19,14 +18,17 @@ namespace fk20 {
 // do.
 class Verifier {
  public:
-  Verifier(const RootTables& roots, size_t batch_size, const Equation& equation, Lanes& lanes,
-           ThreadPool& pool)
-      : roots_(roots), batch_size_(batch_size), equation_(equation), lanes_(lanes), pool_(pool) {}
+  Verifier(const ClaimResident& resident, const Equation& equation, Lanes& lanes, ThreadPool& pool)
+      : resident_(resident),
+        batch_size_(BatchSize(resident.shape)),
+        equation_(equation),
+        lanes_(lanes),
+        pool_(pool) {}
 
   // The most claims that take no longer than a batch may, and the memory that a lane needs for
   // them.
   static size_t BatchSize(const DeviceShape& shape);
-  static Footprint Measure(size_t batch_size);
+  static Footprint Measure(const DeviceShape& shape);
 
   Engine::Verdicts VerifyCells(std::span<const CellBatch> batches, uint32_t cell_size,
                                Urgency urgency) const;
@@ -45,7 +47,7 @@ class Verifier {
   static uint32_t StagePoints(std::span<const Run> runs, const ClaimBuffers& buffers,
                               uint32_t claims);
 
-  RootTables roots_;
+  ClaimResident resident_;
   size_t batch_size_;
   const Equation& equation_;
   Lanes& lanes_;

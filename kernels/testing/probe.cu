@@ -6,20 +6,23 @@ namespace fk20::testing {
 
 template <typename Probe>
 __global__ void RunProbes(Probe* probes, size_t count) {
-  const size_t thread = blockIdx.x * blockDim.x + threadIdx.x;
-  if (thread >= count * Probe::kThreads) return;
-  Probe probe = probes[thread / Probe::kThreads];
+  // Spare threads repeat the last probe, so that every warp is whole.
+  const size_t thread = blockIdx.x * blockDim.x + threadIdx.x, index = thread / Probe::kThreads;
+  if (thread / kWarpThreads * kWarpThreads >= count * Probe::kThreads) return;
+  Probe probe = probes[index < count ? index : count - 1];
   probe.Run();
-  if (thread % Probe::kThreads == Probe::kThreads - 1) probes[thread / Probe::kThreads] = probe;
+  __syncwarp();
+  if (index < count && thread % Probe::kThreads == Probe::kThreads - 1) probes[index] = probe;
 }
 
 template <typename Probe>
 bool RunOnGpu(std::span<Probe> probes) {
-  constexpr size_t kBlock = 64;
+  constexpr size_t kBlock = kBlockThreads;
   Probe* copy = nullptr;
   if (cudaMalloc(&copy, probes.size_bytes()) != cudaSuccess) return false;
   bool ok = cudaMemcpy(copy, probes.data(), probes.size_bytes(), cudaMemcpyDefault) == cudaSuccess;
-  RunProbes<<<probes.size() * Probe::kThreads / kBlock + 1, kBlock>>>(copy, probes.size());
+  RunProbes<<<(probes.size() * Probe::kThreads + kBlock - 1) / kBlock, kBlock>>>(copy,
+                                                                                 probes.size());
   ok &= cudaGetLastError() == cudaSuccess;
   ok &= cudaMemcpy(probes.data(), copy, probes.size_bytes(), cudaMemcpyDefault) == cudaSuccess;
   return cudaFree(copy) == cudaSuccess && ok;
@@ -27,7 +30,14 @@ bool RunOnGpu(std::span<Probe> probes) {
 
 template bool RunOnGpu(std::span<FieldProbe<Fr>>);
 template bool RunOnGpu(std::span<FieldProbe<Fp>>);
-template bool RunOnGpu(std::span<CurveProbe<Solo>>);
-template bool RunOnGpu(std::span<CurveProbe<Team>>);
+template bool RunOnGpu(std::span<FieldProbe<TensorFp>>);
+template bool RunOnGpu(std::span<StripedProbe>);
+template bool RunOnGpu(std::span<LawProbe<Solo>>);
+template bool RunOnGpu(std::span<LawProbe<TensorSolo>>);
+template bool RunOnGpu(std::span<LawProbe<Team>>);
+template bool RunOnGpu(std::span<AccumulatorProbe<Solo>>);
+template bool RunOnGpu(std::span<AccumulatorProbe<TensorSolo>>);
+template bool RunOnGpu(std::span<DecodeProbe<Solo>>);
+template bool RunOnGpu(std::span<DecodeProbe<Team>>);
 
 }  // namespace fk20::testing

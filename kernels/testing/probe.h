@@ -8,6 +8,7 @@
 #include "kernels/curve/encoding.h"
 #include "kernels/curve/group_law.h"
 #include "kernels/curve/scalar.h"
+#include "kernels/curve/team.h"
 #include "kernels/field/field.h"
 
 namespace fk20::testing {
@@ -39,34 +40,77 @@ struct FieldProbe {
   }
 };
 
+struct StripedProbe {
+  static constexpr uint32_t kThreads = kWarpThreads;
+
+  Fp::Number a, b;  // Any numbers.
+
+  // With c = ab and d = -b^2, these are c, 11c times 11d, 36c times 12d, and a^b.
+  Fp::Number product, heaviest, largest, power;
+
+  FK20_HD void Run() {
+    const StripedFp x(a), y(b);
+    StripedFp products[] = {x, -y};
+    StripedFp::MultiplyEach(products, {y, y});
+    const StripedFp &c = products[0], &d = products[1];
+    const auto eleven = [](const StripedFp& z) { return z.Times<4>().Times<3>() - z; };
+    product = c.ToNumber();
+    heaviest = (eleven(c) * eleven(d)).ToNumber();
+    largest = (c.Times<3>().Times<12>() * d.Times<12>()).ToNumber();
+    power = x.Power(b).ToNumber();
+  }
+};
+
 template <typename Law>
-struct CurveProbe {
+struct LawProbe {
   static constexpr uint32_t kThreads = Law::kThreads;
 
   Affine p, q;
   Fr scalar;
-  CompressedPoint bytes;
 
   G1 sum, twice, product;
-  G1 accumulated;  // λ(p + q) + p + p
   CompressedPoint compressed;
+
+  FK20_HD void Run() {
+    const auto first = Law::From(G1::FromAffine(p));
+    const auto total = Law::Add(first, Law::From(G1::FromAffine(q)));
+    sum = Law::ToG1(total).Tight();
+    twice = Law::ToG1(Law::Double(total, 1)).Tight();
+    product = Law::ToG1(Multiply<Law>(first, SplitScalar::From(scalar))).Tight();
+    compressed = Compress(sum.ToAffine());
+  }
+};
+
+template <typename Law>
+struct AccumulatorProbe {
+  static constexpr uint32_t kThreads = 1;
+
+  Affine p, q;
+
+  G1 sum;  // λ(q - p) + p - q + p
+
+  FK20_HD void Run() {
+    Accumulator<typename Law::F> accumulator(p, /*negated=*/true);
+    FK20_NO_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      if (i == 1) accumulator.MultiplyByLambda();
+      accumulator.Add(i % 2 == 0 ? q : p, /*negated=*/i == 2);
+    }
+    sum = Law::ToG1(accumulator.Sum()).Tight();
+  }
+};
+
+template <typename Law>
+struct DecodeProbe {
+  static constexpr uint32_t kThreads = Law::kThreads;
+
+  CompressedPoint bytes;
+
   Affine decoded;
   PointFault fault;
 
   FK20_HD void Run() {
-    sum = Law::Add(G1::FromAffine(p), G1::FromAffine(q));
-    twice = Law::Double(sum, 1);
-    product = Multiply<Law>(G1::FromAffine(p), SplitScalar::From(scalar));
-    Accumulator accumulator;
-    FK20_NO_UNROLL
-    for (int i = 0; i < 4; ++i) {
-      if (i == 2) accumulator.MultiplyByLambda();
-      accumulator.Add(i == 1 ? q : p);
-    }
-    accumulated = accumulator.Sum();
-    compressed = Compress(sum.ToAffine());
     fault = Decode<Law>(bytes, decoded);
-    for (G1* result : {&sum, &twice, &product, &accumulated}) *result = result->Tight();
     decoded = {decoded.x.Tight(), decoded.y.Tight()};
   }
 };

@@ -20,14 +20,15 @@
 #include "tests/benchmark/workload.h"
 
 ABSL_FLAG(bool, cpu, false, "Time the CPU engine.");
+ABSL_FLAG(bool, plain, false, "Leave a GPU's tensor cores unused, as on cards other than Hopper.");
 ABSL_FLAG(int, threads, 0, "Host threads; 0 means all cores.");
 ABSL_FLAG(size_t, table_mib, 0, "The tables' budget; 0 means the engine's default.");
 ABSL_FLAG(uint32_t, cell_size, 64, "Elements per cell. Below 64 the inputs are coefficients.");
 ABSL_FLAG(size_t, blobs, 512, "How many different blobs to go round.");
 ABSL_FLAG(double, seconds, 3, "The length of a sustained job. A latency job takes a tenth of it.");
-ABSL_FLAG(std::vector<std::string>, sizes, {"1"}, "Batch sizes for the latency and stages jobs.");
+ABSL_FLAG(std::vector<std::string>, sizes, {"1"}, "Batch sizes for latency, column and stages.");
 ABSL_FLAG(std::vector<std::string>, jobs, {"latency"},
-          "Some of: latency, sustained, sparse, recover, verify, blob_proofs, stages.");
+          "Some of: latency, sustained, sparse, recover, verify, column, blob_proofs, stages.");
 ABSL_FLAG(std::string, sample, "", "Write a block of blobs and their results to this file.");
 
 namespace fk20::benchmark {
@@ -36,7 +37,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Json = nlohmann::ordered_json;
 
-constexpr size_t kBlock = 72;
+constexpr size_t kBlock = 72, kColumn = 21;
 constexpr Outputs kProofs = {.commitment = true, .cell_proofs = true};
 
 double SecondsSince(Clock::time_point start) {
@@ -65,6 +66,7 @@ class Bench {
     engine_ = (cpu_ ? NewCpuEngine(Setup::Mainnet(), options_)
                     : NewCudaEngine(Setup::Mainnet(), options_, 0))
                   .value();
+    if (absl::GetFlag(FLAGS_plain)) engine_ = NewLike(*engine_, NewDevice());
     Json report = {{"device", engine_->info().device},
                    {"start_s", SecondsSince(start)},
                    {"table_mib", engine_->info().table_bytes >> 20},
@@ -82,7 +84,11 @@ class Bench {
         {"blob_proofs",
          [&] { return Sustained(workload, {.commitment = true, .blob_proof = true}); }},
         {"recover", [&] { return Recover(workload); }},
-        {"verify", [&] { return Verify(*engine_, workload); }},
+        {"verify", [&] { return Verify(*engine_, workload.Columns(kBlock)); }},
+        {"column",
+         [&] {
+           return ForEachSize([&](size_t n) { return Verify(*engine_, {workload.Columns(n)[0]}); });
+         }},
         {"stages", [&] { return Stages(workload); }}};
     for (const std::string& job : absl::GetFlag(FLAGS_jobs)) {
       ABSL_CHECK(jobs.contains(job)) << "no such job: " << job;
@@ -92,6 +98,21 @@ class Bench {
   }
 
  private:
+  std::unique_ptr<Device> NewDevice() const {
+    if (cpu_) return NewCpuDevice(pool_);
+    const bool plain = absl::GetFlag(FLAGS_plain);
+    return OpenCudaDevice(0, plain ? Tuning::kPortable : Tuning::kForTheCard).value().device;
+  }
+
+  std::unique_ptr<Engine> NewLike(const Engine& model, std::unique_ptr<Device> device) const {
+    return NewPipeline({.pool = pool_,
+                        .device = std::move(device),
+                        .concurrency = model.info().concurrency,
+                        .default_table_bytes = model.info().table_bytes},
+                       Setup::Mainnet(), options_)
+        .value();
+  }
+
   Workload NewWorkload(size_t nonzero) const {
     return {*engine_, cell_size_, source_, absl::GetFlag(FLAGS_blobs), nonzero};
   }
@@ -142,8 +163,7 @@ class Bench {
         [&](const auto& results) { workload.Check(0, kOutputs, results); });
   }
 
-  double Verify(Engine& engine, const Workload& workload) const {
-    const std::vector<CellBatch> columns = workload.Columns(kBlock);
+  double Verify(Engine& engine, const std::vector<CellBatch>& columns) const {
     return MedianMs([&] { return engine.VerifyCells(columns, cell_size_, Urgency::kNormal); },
                     CheckAllValid);
   }
@@ -162,14 +182,8 @@ class Bench {
       calls += std::holds_alternative<InterpolateCells>(stage);
       return status;
     };
-    const auto pool = std::make_shared<ThreadPool>(options_.threads);
-    auto device = cpu_ ? NewCpuDevice(pool) : OpenCudaDevice(0).value().device;
     const auto engine =
-        NewPipeline({.pool = pool,
-                     .device = std::make_unique<testing::TappedDevice>(std::move(device), time),
-                     .default_table_bytes = engine_->info().table_bytes},
-                    Setup::Mainnet(), options_)
-            .value();
+        NewLike(*engine_, std::make_unique<testing::TappedDevice>(NewDevice(), time));
     const auto profile = [&](const std::function<void()>& job) {
       seconds.clear();
       calls = 0;
@@ -181,7 +195,8 @@ class Bench {
     };
     Json result = ForEachSize(
         [&](size_t blobs) { return profile([&] { Latency(*engine, workload, blobs); }); });
-    result["verify"] = profile([&] { Verify(*engine, workload); });
+    result["verify"] = profile([&] { Verify(*engine, workload.Columns(kBlock)); });
+    result["column"] = profile([&] { Verify(*engine, {workload.Columns(kColumn)[0]}); });
     return result;
   }
 
@@ -190,6 +205,7 @@ class Bench {
   const Source source_ = cell_size_ == kDefaultCellSize ? Source::kBlob : Source::kCoefficients;
   const EngineOptions options_ = {
       {cell_size_}, absl::GetFlag(FLAGS_table_mib), absl::GetFlag(FLAGS_threads)};
+  const std::shared_ptr<ThreadPool> pool_ = std::make_shared<ThreadPool>(options_.threads);
   std::unique_ptr<Engine> engine_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "kernels/cpu/cpu_device.h"
 #include "kernels/cpu/cpu_engine.h"
+#include "kernels/cuda/cuda_device.h"
 #include "kernels/hash.h"
 #include "kernels/pipeline/pipeline.h"
 #include "kernels/testing/random.h"
@@ -26,18 +27,21 @@ ThreadPool& Pool() {
 absl::StatusOr<std::unique_ptr<Engine>> NewEngine(const std::string& place,
                                                   const std::shared_ptr<const Setup>& setup,
                                                   EngineOptions options) {
-  if (options.table_mib == 0 && place != "cuda") {
-    options.table_mib = place == "cuda_small" ? 1024 : 200;
-  }
-  if (place.starts_with("cuda")) return NewCudaEngine(setup, options, 0);
+  static const std::map<std::string, size_t> kTableMib = {
+      {"cpu", 200}, {"mimic", 200}, {"cuda", 0}, {"cuda_small", 1024}, {"cuda_plain", 18}};
+  if (options.table_mib == 0) options.table_mib = kTableMib.at(place);
   if (place == "cpu") return NewCpuEngine(setup, options);
+  if (place == "cuda" || place == "cuda_small") return NewCudaEngine(setup, options, 0);
   const auto pool = std::make_shared<ThreadPool>();
+  if (place == "cuda_plain") {
+    return NewPipeline({.pool = pool,
+                        .device = OpenCudaDevice(0, Tuning::kPortable).value().device,
+                        .concurrency = 3},
+                       setup, options);
+  }
   const DeviceShape shape = {.warp = 2, .threads = 4096, .products_per_batch = 1600};
-  return NewPipeline({.pool = pool,
-                      .device = NewCpuDevice(pool, shape),
-                      .host = NewCpuDevice(pool),
-                      .concurrency = 3},
-                     setup, options);
+  return NewPipeline({.pool = pool, .device = NewCpuDevice(pool, shape), .concurrency = 3}, setup,
+                     options);
 }
 
 absl::StatusOr<std::unique_ptr<Engine>> NewTappedEngine(TappedDevice::Tap tap,
@@ -90,7 +94,8 @@ std::string WithModulusAt(std::string elements, size_t index) {
                           Fr::Bytes(Fr::Modulus()).bytes());
 }
 
-INSTANTIATE_TEST_SUITE_P(, EngineTest, ::testing::Values("cpu", "mimic", "cuda", "cuda_small"),
+INSTANTIATE_TEST_SUITE_P(, EngineTest,
+                         ::testing::Values("cpu", "mimic", "cuda", "cuda_small", "cuda_plain"),
                          PlaceTest::Name);
 
 }  // namespace fk20::testing

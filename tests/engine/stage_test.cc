@@ -77,15 +77,22 @@ using Mismatches = std::set<std::pair<size_t, std::string>>;
 class StageTest : public PlaceTest {
  protected:
   // If `plant`, one coefficient of the last blob is changed on the device, after stage 1.
-  Mismatches Compare(uint32_t cell_size, uint32_t blobs, bool plant) {
+  Mismatches Compare(uint32_t cell_size, uint32_t blobs, bool plant, bool tensor_twin = false) {
     const std::unique_ptr<Device> device =
         OnGpu() ? OpenCudaDevice(0).value().device : NewCpuDevice(std::make_shared<ThreadPool>());
-    const std::unique_ptr<Stream> stream = device->NewStream(Urgency::kNormal).value();
+    std::unique_ptr<Device> tensor_device;
+    std::unique_ptr<Stream> stream = device->NewStream(Urgency::kNormal).value();
     const Comb comb =
         OnGpu() ? ChooseCombs({&cell_size, 1}, SIZE_MAX).value()[0] : SmallComb(cell_size);
     Resident resident =
         Resident::Create(*device, *stream, CopyRoots(*device, *stream).value(), comb).value();
     ABSL_CHECK_OK(resident.BuildTables(*device, *stream, *TestSetup()));
+    // The twin is slow, so it takes over once the tables are built.
+    if (tensor_twin) {
+      resident.shape.tensor_cores = true;
+      tensor_device = NewCpuDevice(std::make_shared<ThreadPool>(), resident.shape);
+      stream = tensor_device->NewStream(Urgency::kNormal).value();
+    }
     Lane lane = PoisonedLane(*device, *stream, resident, blobs);
     BlobSteps steps(lane, resident, blobs);
     const BlobBuffers& buffers = steps.buffers();
@@ -160,6 +167,11 @@ TEST_P(StageTest, EachStageMatchesItsTwin) {
   for (const uint32_t size : kCellSizes) {
     EXPECT_EQ(Compare(size, OnGpu() ? 512 : 2, /*plant=*/false), Mismatches{}) << size;
   }
+}
+
+TEST_P(StageTest, TheHostGetsTheSameByTheTensorCoresAlgorithm) {
+  if (OnGpu()) GTEST_SKIP() << "this is for machines with no GPU";
+  EXPECT_EQ(Compare(64, 1, /*plant=*/false, /*tensor_twin=*/true), Mismatches{});
 }
 
 TEST_P(StageTest, APlantedErrorShowsInEachStageOfItsOwnRowAlone) {
