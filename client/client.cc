@@ -50,16 +50,21 @@ absl::StatusOr<ProveItem> SortCells(const PartialBlob& blob, const CallOptions& 
     return Invalid("the cells have %d bytes, expected %d for %d cell indices", blob.cells.size(),
                    count * cell_bytes, count);
   }
+  ProveItem item{.outputs = options.outputs};
+  if (!blob.commitment.empty()) item.expected_commitment = blob.commitment;
+  if (std::ranges::is_sorted(blob.cell_indices)) {  // Cutting the cells up would slow the sending.
+    item.cell_indices = blob.cell_indices;
+    item.data = blob.cells;
+    return item;
+  }
+
   std::vector<size_t> order(count);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](size_t i) { return blob.cell_indices[i]; });
-
-  ProveItem item{.outputs = options.outputs};
   for (const size_t i : order) {
     item.cell_indices.push_back(blob.cell_indices[i]);
     item.data.Append(blob.cells.Subcord(i * cell_bytes, cell_bytes));
   }
-  if (!blob.commitment.empty()) item.expected_commitment = blob.commitment;
   return item;
 }
 

@@ -5,6 +5,7 @@
 #include <iterator>
 #include <optional>
 #include <span>
+#include <thread>
 #include <utility>
 #include <variant>
 
@@ -130,14 +131,23 @@ Answer ToAnswer(Verdict verdict, const Request&) { return EncodeAnswer(std::move
 
 template <typename Result>
 void Deliver(std::vector<Result> results, const Batch& batch) {
+  // Sending a reply copies it to the socket, so large ones go side by side.
+  constexpr size_t kBytesWorthAThread = 1 << 20;
+  std::vector<std::jthread> senders;
   auto result = results.begin();
   for (const Slice& slice : batch) {
     std::vector<Answer> answers;
     answers.reserve(slice.end - slice.begin);
+    size_t bytes = 0;
     for (size_t i = slice.begin; i < slice.end; ++i) {
       answers.push_back(ToAnswer(std::move(*result++), JobOf(slice).request()));
+      if (answers.back().ok()) bytes += answers.back()->size();
     }
-    JobOf(slice).Deliver(slice.begin, std::move(answers));
+    if (bytes >= kBytesWorthAThread && &slice != &batch.back()) {
+      senders.emplace_back(&RequestJob::Deliver, &JobOf(slice), slice.begin, std::move(answers));
+    } else {
+      JobOf(slice).Deliver(slice.begin, std::move(answers));
+    }
   }
 }
 

@@ -27,6 +27,8 @@
 namespace fk20 {
 namespace {
 
+// The shares of a large call arrive within about this time.
+constexpr absl::Duration kGatherTime = absl::Microseconds(600);
 constexpr absl::Duration kTick = absl::Milliseconds(50);
 constexpr absl::Duration kTokenReload = absl::Seconds(1);
 constexpr absl::Duration kHeapTrim = absl::Seconds(5);
@@ -70,7 +72,8 @@ class Server {
         context_(config.limits, infos_.front().cell_sizes,
                  EncodeInfo(infos_, backend_.setup_digest, config.limits)),
         scheduler_(NewDevices(), {.max_waiting_cost = config.limits.max_queued_blobs * kCostPerBlob,
-                                  .batch_timeout = EngineTimeout()}) {}
+                                  .batch_timeout = EngineTimeout(),
+                                  .gather_time = kGatherTime}) {}
 
   ~Server() { metrics_.Unlisten(); }
 

@@ -103,6 +103,10 @@ void Scheduler::Work() {
     lock.lock();
     Lane* lane = ReadyLane();
     if (lane == nullptr) continue;
+    if (const absl::Duration delay = Delay(*lane); delay > absl::ZeroDuration()) {
+      wake_.wait_for(lock, absl::ToChronoNanoseconds(delay));
+      continue;
+    }
     Fill(*lane);
     const bool more = ReadyLane() != nullptr;
     lock.unlock();
@@ -161,9 +165,25 @@ std::optional<Priority> Scheduler::Choose(const Lane& lane) const {
 }
 
 Scheduler::Lane* Scheduler::ReadyLane() {
-  const auto lane = std::ranges::find_if(
-      lanes_, [&](const Lane& lane) { return lane.batch.empty() && Choose(lane).has_value(); });
-  return lane == lanes_.end() ? nullptr : &*lane;
+  Lane* ready = nullptr;
+  for (Lane& lane : lanes_) {
+    if (!lane.batch.empty() || !Choose(lane).has_value()) continue;
+    if (ready == nullptr || Delay(lane) < Delay(*ready)) ready = &lane;
+  }
+  return ready;
+}
+
+absl::Duration Scheduler::Delay(const Lane& lane) const {
+  if (lane.urgency == Urgency::kUrgent) return absl::ZeroDuration();
+  const FairQueue& queue = queues_[Rank(*Choose(lane))];
+  if (queue.cost() >= lane.device->Capacity(queue.next_key())) return absl::ZeroDuration();
+  absl::Time last_start = absl::InfinitePast();
+  for (const Lane& other : lanes_) {
+    if (&other == &lane || other.device != lane.device || other.urgency != lane.urgency) continue;
+    if (other.batch.empty()) return absl::ZeroDuration();
+    last_start = std::max(last_start, other.start);
+  }
+  return std::max(last_start + options_.gather_time - options_.now(), absl::ZeroDuration());
 }
 
 void Scheduler::Fill(Lane& lane) {

@@ -43,7 +43,7 @@ class Device {
 absl::Time SteadyNow();
 
 // Each device has `concurrency` normal lanes and one urgent lane. A free lane takes what is waiting
-// at once, and never waits to fill a batch. A batch holds one priority.
+// at once, with the one exception of `gather_time`. A batch holds one priority.
 //
 // Any thread may call any method.
 class Scheduler {
@@ -57,6 +57,10 @@ class Scheduler {
     size_t max_waiting_cost = 0;
     // A batch that runs for longer has hung.
     absl::Duration batch_timeout = absl::InfiniteDuration();
+    // A burst of calls would put one in each lane, and leave the rest for a second round. So for
+    // this long after a device has started a batch, its last free normal lane takes only a full
+    // one.
+    absl::Duration gather_time = absl::ZeroDuration();
     // The clock of deadlines and timeouts.
     std::function<absl::Time()> now = SteadyNow;
   };
@@ -102,7 +106,9 @@ class Scheduler {
   // These need `mutex_`.
   Jobs RemoveIf(absl::FunctionRef<bool(const Job&)> matches);
   std::optional<Priority> Choose(const Lane& lane) const;
+  // The free lane that can start on the waiting work soonest, and how long it must wait for that.
   Lane* ReadyLane();
+  absl::Duration Delay(const Lane& lane) const;
   void Fill(Lane& lane);
 
   const Options options_;

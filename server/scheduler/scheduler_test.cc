@@ -108,9 +108,10 @@ class SchedulerTest : public testing::Test {
     wide_device_.RunFreely();
   }
 
-  void Start(std::vector<Device*> devices) {
+  void Start(std::vector<Device*> devices, absl::Duration gather_time = absl::ZeroDuration()) {
     scheduler_.emplace(devices, Scheduler::Options{.max_waiting_cost = 100,
                                                    .batch_timeout = absl::Seconds(10),
+                                                   .gather_time = gather_time,
                                                    .now = [this] { return Now(); }});
   }
 
@@ -150,6 +151,22 @@ TEST_F(SchedulerTest, RequestAtAnIdleServerIsNotShattered) {
   Start({&wide_device_});
   Submit('a', kCapacity);
   EXPECT_EQ(wide_device_.Started(0), "aaaaaaaa");
+}
+
+TEST_F(SchedulerTest, TheLastFreeLaneGathersABurstUnlessItHasAFullBatch) {
+  Start({&wide_device_}, /*gather_time=*/absl::Milliseconds(1));
+  Submit('a', 1);
+  EXPECT_EQ(wide_device_.Started(0), "a");
+  Submit('b', 1);
+  Submit('u', 1, {Priority::kUrgent});
+  EXPECT_EQ(wide_device_.Finish(1), "!u");
+  Submit('c', 1);
+  ++seconds_;
+  EXPECT_EQ(wide_device_.Started(2), "bc");
+
+  wide_device_.Finish(0);
+  Submit('d', kCapacity);
+  EXPECT_EQ(wide_device_.Started(3), "dddddddd");
 }
 
 TEST_F(SchedulerTest, OnlyJobsOfOneKeyShareABatch) {
