@@ -9,8 +9,8 @@
 #include "client/cli/clients.h"
 #include "client/cli/commands.h"
 #include "client/cli/load.h"
+#include "client/cli/workload.h"
 #include "client/formats/json.h"
-#include "client/verification.h"
 #include "kernels/status_macros.h"
 
 namespace fk20::cli {
@@ -31,6 +31,8 @@ struct Report {
   size_t blobs() const { return load.latencies.size() * settings.batch; }
   double seconds() const { return absl::ToDoubleSeconds(load.elapsed); }
   double throughput() const { return blobs() == 0 ? 0 : blobs() / seconds(); }
+  bool verifies() const { return settings.method == BenchMethod::kVerify; }
+  double cells_per_second() const { return throughput() * static_cast<double>(settings.columns); }
 
   size_t failed_calls() const {
     size_t count = 0;
@@ -61,17 +63,19 @@ struct Report {
 
 std::string ToJson(const Report& report) {
   const Settings& settings = report.settings;
+  const std::string columns = absl::StrFormat(R"(, "columns": %d, "cells_per_second": %.1f)",
+                                              settings.columns, report.cells_per_second());
   return absl::StrFormat(
       R"({"engine": %s, "batch": %d, "concurrency": %d, "connections": %d, "rate": %g, )"
       R"("seconds": %.3f, "calls": %d, "blobs": %d, "blobs_per_second": %.1f, "latency_ms": {%s}, )"
       R"("unsent_calls": %d, "failed_calls": %d, "failures": {%s}, "verified_blobs": %d, )"
-      R"("correct": %v})"
+      R"("correct": %v%s})"
       "\n",
       formats::QuoteJson(report.server.engine), settings.batch, settings.concurrency,
       report.connections, settings.rate, report.seconds(), report.load.latencies.size(),
       report.blobs(), report.throughput(), report.Latencies(R"("%s": %.3f)"),
       report.load.unsent_calls, report.failed_calls(), report.Failures(R"("%s": %d)"),
-      report.verified_blobs, report.correct);
+      report.verified_blobs, report.correct, report.verifies() ? columns : "");
 }
 
 std::string ToText(const Report& report) {
@@ -79,15 +83,16 @@ std::string ToText(const Report& report) {
   std::string text = absl::StrFormat(
       "engine      %s (%s)\n"
       "load        %s; batch %d, concurrency %d, connections %d\n"
-      "throughput  %.1f blobs/s (%d calls in %.2f s)\n"
+      "throughput  %.1f %s/s (%d calls in %.2f s)\n"
       "latency ms  %s\n"
       "failures    %s\n"
       "results     %s; %d blobs verified on this CPU, and every repeat compared\n",
       report.server.engine, absl::StrJoin(report.server.devices, ", "),
       settings.rate > 0 ? absl::StrCat(settings.rate, " blobs/s") : "closed loop", settings.batch,
-      settings.concurrency, report.connections, report.throughput(), report.load.latencies.size(),
-      report.seconds(), report.Latencies("%s %.2f"),
-      report.load.failures.empty() ? "none" : report.Failures("%s %d"),
+      settings.concurrency, report.connections,
+      report.verifies() ? report.cells_per_second() : report.throughput(),
+      report.verifies() ? "cells" : "blobs", report.load.latencies.size(), report.seconds(),
+      report.Latencies("%s %.2f"), report.load.failures.empty() ? "none" : report.Failures("%s %d"),
       report.correct ? "correct" : "WRONG", report.verified_blobs);
   if (report.load.unsent_calls > 0) {
     absl::StrAppendFormat(&text,
@@ -97,32 +102,14 @@ std::string ToText(const Report& report) {
   return text;
 }
 
-// The blobs are random, so an even spread of them is a fair sample.
-absl::Status VerifySample(const client::Client& local, std::span<const absl::Cord> blobs,
-                          Report& report) {
-  const client::CallOptions& options = report.settings.call;
-  std::vector<size_t> answered;
-  for (size_t i = 0; i < blobs.size(); ++i) {
-    if (report.load.answers[i]) answered.push_back(i);
-  }
-  report.verified_blobs = std::min(report.settings.check, answered.size());
-  for (size_t n = 0; n < report.verified_blobs; ++n) {
-    const size_t i = answered[n * answered.size() / report.verified_blobs];
-    const ProveItem item{.data = blobs[i], .outputs = options.outputs};
-    FK20_RETURN_IF_ERROR(
-        CheckResults(local, {&item, 1}, Source::kBlob, options, {&*report.load.answers[i], 1}));
-  }
-  if (report.load.inconsistent_answers == 0) return absl::OkStatus();
-  return absl::DataLossError(absl::StrCat(report.load.inconsistent_answers,
-                                          " answers differ from the first for the same blob"));
-}
-
 }  // namespace
 
 absl::Status Bench(const Settings& flags) {
   Settings settings = flags;
   Outputs& outputs = settings.call.outputs;
-  if (outputs == Outputs{}) outputs.cell_proofs = true;
+  if (outputs == Outputs{}) {
+    outputs = {.cell_proofs = true, .cells = settings.method == BenchMethod::kRecover};
+  }
   outputs.commitment |=
       outputs.cell_proofs || outputs.blob_proof;  // A proof is checked against it.
 
@@ -144,9 +131,10 @@ absl::Status Bench(const Settings& flags) {
   }
   FK20_ASSIGN_OR_RETURN(report.server, connections[0].GetInfo(settings.call));
 
-  const std::vector<absl::Cord> blobs = RandomBlobs(settings.blobs);
-  report.load = RunLoad(connections, blobs, settings);
-  const absl::Status verdict = VerifySample(local, blobs, report);
+  auto workload = Workload::Create(connections[0], settings);
+  FK20_RETURN_IF_ERROR(clients->Explain(workload.status()));
+  report.load = RunLoad(connections, **workload, settings);
+  const absl::Status verdict = (*workload)->Check(local, report.verified_blobs);
   report.correct = verdict.ok();
   std::cout << (settings.json ? ToJson(report) : ToText(report));
   if (absl::IsDataLoss(verdict)) return FalseClaim(verdict.message());

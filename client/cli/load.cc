@@ -4,9 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
-#include <cstring>
 #include <mutex>
-#include <random>
 #include <thread>
 
 namespace fk20::cli {
@@ -26,28 +24,25 @@ void CatchInterrupt() {
 
 class Load {
  public:
-  Load(std::span<const absl::Cord> blobs, const Settings& settings)
-      : blobs_(blobs),
+  Load(Workload& workload, const Settings& settings)
+      : workload_(workload),
         settings_(settings),
         measure_from_(start_ + absl::ToChronoNanoseconds(settings.warmup)),
-        end_(measure_from_ + absl::ToChronoNanoseconds(settings.duration)) {
-    result_.answers.resize(blobs.size());
-  }
+        end_(measure_from_ + absl::ToChronoNanoseconds(settings.duration)) {}
 
   // One caller's whole run.
   void Drive(const client::Client& client) {
-    std::vector<absl::Cord> batch(settings_.batch);
     while (Clock::now() < end_ && !interrupted) {
-      const size_t call = next_call_++;
-      const size_t first_blob = call * batch.size();
-      for (size_t i = 0; i < batch.size(); ++i) batch[i] = blobs_[(first_blob + i) % blobs_.size()];
-      const Clock::time_point due = settings_.rate > 0 ? Scheduled(call) : Clock::now();
+      const size_t number = next_call_++;
+      const std::unique_ptr<Workload::Call> call = workload_.Prepare(number);
+      const Clock::time_point due = settings_.rate > 0 ? Scheduled(number) : Clock::now();
       if (due >= end_) return;
       std::this_thread::sleep_until(due);
       client::CallOptions options = settings_.call;
       options.patience = absl::FromChrono(end_ - due);  // A lost server does not prolong the run.
-      auto reply = client.Prove(batch, options);
-      Record(first_blob, due, Clock::now(), reply);
+      const absl::Status status = call->Send(client, options);
+      Record(due, Clock::now(), status);
+      if (status.ok()) call->Compare();
     }
   }
 
@@ -69,12 +64,11 @@ class Load {
            absl::ToChronoNanoseconds(absl::Seconds(call * settings_.batch / settings_.rate));
   }
 
-  void Record(size_t first_blob, Clock::time_point due, Clock::time_point done,
-              client::Client::Result<client::BlobResult>& reply) {
+  void Record(Clock::time_point due, Clock::time_point done, const absl::Status& status) {
     const std::lock_guard lock(mutex_);
-    if (!reply.ok()) {
-      ++result_.failures[reply.status().code()];
-      result_.first_failure.Update(reply.status());
+    if (!status.ok()) {
+      ++result_.failures[status.code()];
+      result_.first_failure.Update(status);
       return;
     }
     if (due >= measure_from_) {
@@ -82,17 +76,9 @@ class Load {
       first_due_ = std::min(first_due_, due);
       last_answer_ = std::max(last_answer_, done);
     }
-    for (client::BlobResult& answer : reply->results) {
-      std::optional<client::BlobResult>& first = result_.answers[first_blob++ % blobs_.size()];
-      if (!first) {
-        first = std::move(answer);
-      } else if (*first != answer) {
-        ++result_.inconsistent_answers;
-      }
-    }
   }
 
-  const std::span<const absl::Cord> blobs_;
+  Workload& workload_;
   const Settings& settings_;
   const Clock::time_point start_ = Clock::now();
   const Clock::time_point measure_from_;
@@ -107,31 +93,16 @@ class Load {
 
 }  // namespace
 
-LoadResult RunLoad(std::span<const client::Client> clients, std::span<const absl::Cord> blobs,
+LoadResult RunLoad(std::span<const client::Client> clients, Workload& workload,
                    const Settings& settings) {
   CatchInterrupt();
-  Load load(blobs, settings);
+  Load load(workload, settings);
   std::vector<std::jthread> callers;
   for (size_t i = 0; i < settings.concurrency; ++i) {
     callers.emplace_back([&, i] { load.Drive(clients[i % clients.size()]); });
   }
   callers.clear();
   return std::move(load).Finish();
-}
-
-std::vector<absl::Cord> RandomBlobs(size_t count) {
-  std::mt19937_64 random(std::random_device{}());
-  std::vector<absl::Cord> blobs;
-  while (blobs.size() < count) {
-    std::string blob(kBytesPerBlob, '\0');
-    for (size_t at = 0; at < blob.size(); at += sizeof(uint64_t)) {
-      const uint64_t word = random();
-      std::memcpy(&blob[at], &word, sizeof word);
-      if (at % kBytesPerElement == 0) blob[at] &= 0x3f;
-    }
-    blobs.emplace_back(std::move(blob));
-  }
-  return blobs;
 }
 
 }  // namespace fk20::cli

@@ -3,14 +3,13 @@
 
 #include <cstddef>
 #include <map>
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "absl/status/status.h"
-#include "absl/strings/cord.h"
 #include "absl/time/time.h"
 #include "client/cli/settings.h"
+#include "client/cli/workload.h"
 #include "client/client.h"
 
 namespace fk20::cli {
@@ -25,17 +24,12 @@ struct LoadResult {
   // These cover the warm-up too.
   std::map<absl::StatusCode, size_t> failures;
   absl::Status first_failure;
-  std::vector<std::optional<client::BlobResult>> answers;  // The first for each blob.
-  size_t inconsistent_answers = 0;                         // Later ones that differ from it.
 };
 
-// Proves `blobs`, round and round, as the bench flags say. Caller i uses client i modulo their
+// Makes the workload's calls as the bench flags say. Caller i uses client i modulo their
 // number. With a fixed rate, latency counts from when a call was due, so that a slow server cannot
 // hide its queue by holding up the callers. SIGINT ends the run early.
-LoadResult RunLoad(std::span<const client::Client> clients, std::span<const absl::Cord> blobs,
+LoadResult RunLoad(std::span<const client::Client> clients, Workload& workload,
                    const Settings& settings);
-
-// Every element is uniform below 2^254.
-std::vector<absl::Cord> RandomBlobs(size_t count);
 
 }  // namespace fk20::cli

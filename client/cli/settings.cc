@@ -110,8 +110,17 @@ std::vector<Flag> Flags(Settings& s) {
        "Field elements per cell, for input that holds no cells. The default is 64.",
        OneOf<uint32_t>(s.call.cell_size, {{"64", 64}, {"32", 32}, {"16", 16}})},
 
+      {kBenchFlags, "method", "prove|recover|verify",
+       "Prove blobs, recover them from half of their cells, or verify their columns. The default "
+       "is prove.",
+       OneOf(s.method, {{"prove", BenchMethod::kProve},
+                        {"recover", BenchMethod::kRecover},
+                        {"verify", BenchMethod::kVerify}})},
       {kBenchFlags, "batch", "1..4096", "Blobs in a call. The default is 1.",
        Into(s.batch, 1, 4096)},
+      {kBenchFlags, "columns", "1..512",
+       "For verify: columns in a call, each with a cell of every blob. The default is 1.",
+       Into(s.columns, 1, 512)},
       {kBenchFlags, "concurrency", "1..4096",
        "Calls in flight; with --rate, the most of them. The default is 1.",
        Into(s.concurrency, 1, 4096)},
@@ -178,6 +187,9 @@ absl::Status Complete(Settings& settings, int groups) {
   if (std::ranges::count(settings.files, "-") > 1) return BadInput("- may stand only once");
   if (settings.local && (!settings.server.empty() || settings.fallback || settings.verify)) {
     return BadInput("--local does not go with --server, --fallback or --verify");
+  }
+  if (settings.columns != 1 && settings.method != BenchMethod::kVerify) {
+    return BadInput("--columns needs --method=verify");
   }
   if (!settings.local && settings.server.empty()) {
     const char* server = std::getenv("FK20_SERVER");

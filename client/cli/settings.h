@@ -16,6 +16,8 @@
 
 namespace fk20::cli {
 
+enum class BenchMethod : uint8_t { kProve, kRecover, kVerify };
+
 // Each field has the name of its flag, and settings.cc says what it means.
 struct Settings {
   std::vector<std::string> files;
@@ -44,7 +46,9 @@ struct Settings {
   // --compute, --cell_indices, --cell_size, --priority and --timeout.
   client::CallOptions call = {.timeout = absl::Minutes(2)};
 
+  BenchMethod method = BenchMethod::kProve;
   size_t batch = 1;
+  size_t columns = 1;
   size_t concurrency = 1;
   size_t connections = 0;
   double rate = 0;

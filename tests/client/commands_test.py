@@ -196,3 +196,13 @@ def test_the_batch_poster_example_falls_back(nowhere):
     commitment = known(run("encode", "-", stdin=b"batch")).commitment
     assert from_hex(result.stdout.decode())[1:] == hashlib.sha256(commitment).digest()[1:]
     assert b"proved here: UNAVAILABLE" in result.stderr
+
+
+def test_bench_recovers_blobs_and_verifies_their_columns(remote):
+    flags = remote, "--json", "--blobs=2", "--batch=2", "--duration=200ms", "--warmup=0"
+    recovery = json.loads(run("bench", "--method=recover", *flags))
+    columns = json.loads(run("bench", "--method=verify", "--columns=3", *flags))
+    for report in (recovery, columns):
+        assert (report["correct"], report["failed_calls"], report["verified_blobs"]) == (True, 0, 2)
+    assert columns["cells_per_second"] == pytest.approx(3 * columns["blobs_per_second"], rel=0.01)
+    assert "--columns needs --method=verify" in error_of(BAD_INPUT, "bench", remote, "--columns=2")

@@ -126,8 +126,9 @@ def test_wrong_proofs_are_caught_by_verify_and_by_bench():
         output, errors = finish(process, sample(1).blob)
         assert_proved(output, [sample(1)])
         assert "DATA_LOSS" in errors
-        process = start("bench", remote, "--duration=50ms", "--warmup=0")
-        assert b"WRONG" in finish(process, code=FALSE_PROOF)[0]
+        for method in ("prove", "recover", "verify"):
+            flags = f"--method={method}", "--blobs=1", "--duration=50ms", "--warmup=0"
+            assert b"WRONG" in finish(start("bench", remote, *flags), code=FALSE_PROOF)[0]
 
 
 def test_bench_keeps_a_fixed_rate_and_counts_what_the_server_counts():
