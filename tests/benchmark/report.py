@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+from tests.benchmark import stock
 from tests.service.server import Server
 
 SIZES = "1,2,4,6,8,12,16,21,32,48,72,128,256,512,1024,2048,5120"
@@ -30,24 +31,37 @@ def start_seconds() -> float:
         return time.perf_counter() - start
 
 
+def bench(server: Server, *flags: str) -> Any:
+    address = f"--server={server.address}"
+    return run("client/fk20", "bench", "--json", address, "--duration=3s", *flags)
+
+
 def service() -> dict[str, Any]:
+    flood = "--batch=16", "--concurrency=64"
     with Server(*FULL_SIZE_SERVER) as server:
-        bench = ("client/fk20", "bench", "--json", f"--server={server.address}", "--duration=5s")
-        return {
-            "lone": run(*bench),
-            "sustained": run(*bench, "--batch=16", "--concurrency=64"),
+        results = {
+            "stock": stock.measure(server.stub),
+            "lone": bench(server),
+            "sustained": bench(server, *flood),
+            "recover": bench(server, "--method=recover", "--batch=72"),
+            "verify": bench(server, "--method=verify", "--batch=72", "--columns=128"),
+            "column": bench(server, "--method=verify", "--batch=21"),
         }
+    with Server("--engine=cuda", "--table_mib=2048") as server:
+        return results | {"sustained_2048": bench(server, *flood)}
 
 
 def measure(sample: Path) -> dict[str, Any]:
     jobs = "--jobs=latency,sustained,sparse,blob_proofs,recover,verify"
     results = {"engine": engine(jobs, f"--sizes={SIZES}", f"--sample={sample}")}
+    results["column"] = engine("--jobs=column", "--sizes=1,21,72", "--blobs=72")["column"]
+    results["plain"] = engine("--plain", "--jobs=latency,sustained", "--seconds=2")
     full = results["engine"]["batch_limit"]
     results["stages"] = engine("--jobs=stages", f"--sizes=1,{full}")["stages"]
     results["cell_sizes"] = {n: engine(f"--cell_size={n}", "--sizes=1,512") for n in (32, 16)}
     results["tables"] = [
         engine(f"--table_mib={mib}", "--jobs=latency,sustained", "--seconds=2")
-        for mib in (128, 1024, 3072, 12288)
+        for mib in (32, 256, 2048, 8192, 16384)
     ]
     results["cpu_one_core"] = engine("--cpu", "--threads=1", "--blobs=3")
     results["cpu"] = engine("--cpu", "--blobs=32", "--jobs=latency,sustained")

@@ -14,26 +14,41 @@ step_kernels() {
     tests/engine/engine_test --gtest_filter='*cuda*'
 }
 
-step_service() { python3 -m pytest -q tests/service; }
-
-# These tests reach every kernel, with both group laws, on tables that are quick to build.
-step_sanitizers() {
-  local tool tests=(EverySource Recovers Opens EachFalseBatch FindsTheLast FullBatch)
-  for tool in memcheck racecheck; do
-    compute-sanitizer --tool "$tool" --error-exitcode 1 tests/engine/engine_test \
-      --gtest_filter="$(printf '*%s*/cuda_small:' "${tests[@]}")" || return
+# Those that compute are run again with the smallest tables, and with the largest.
+step_service() {
+  local mib
+  python3 -m pytest -q tests/service || return
+  for mib in 18 0; do
+    FK20_TEST_TABLE_MIB=$mib python3 -m pytest -q tests/service/{prove,recover_verify,vectors}_test.py ||
+      return
   done
 }
+
+sanitize() { compute-sanitizer --error-exitcode 1 "$@"; }
+
+# These tests reach every kernel, with every group law. Racecheck is too slow for whole batches of
+# points, so it takes the engine's tiles, and the other users of shared memory from their own tests.
+step_sanitizers() {
+  local tests=(EverySource Recovers Opens EachFalseBatch FindsTheLast FullBatch)
+  sanitize --tool memcheck tests/engine/engine_test \
+    --gtest_filter="$(printf '*%s*/cuda*:' "${tests[@]}")" &&
+    sanitize --tool racecheck --kernel-name kns=RunTiles tests/engine/engine_test \
+      --gtest_filter="$(printf '*%s*/cuda_small:' "${tests[@]}")" &&
+    sanitize --tool racecheck kernels/curve/curve_test \
+      --gtest_filter='*Accumulator*/cuda:*TeamRefuses*/cuda'
+}
+
+step_agreement() { python3 tests/benchmark/agreement.py; }
 
 step_benchmark() { python3 tests/benchmark/report.py >"$out/benchmark.json"; }
 
 step_soak() { tests/service/soak/soak --duration=3m -- --engine=cuda; }
 
-(($#)) || set -- kernels service sanitizers benchmark soak
+(($#)) || set -- kernels service sanitizers agreement benchmark soak
 status=0
 for step in "$@"; do
   if [[ $(type -t "step_$step") != function ]]; then
-    echo "no such step: $step. The steps are kernels, service, sanitizers, benchmark and soak." >&2
+    echo "no such step: $step. The steps are kernels, service, sanitizers, agreement, benchmark and soak." >&2
     exit 2
   fi
   SECONDS=0

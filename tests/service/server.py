@@ -1,7 +1,7 @@
 """Starts a real fk20d on loopback for a test.
 
 Paths are relative to the working directory, which holds the binaries under their workspace paths.
-FK20_TEST_ENGINE (cpu or cuda; default cpu) picks the engine.
+FK20_TEST_ENGINE (cpu or cuda; default cpu) picks the engine, and FK20_TEST_TABLE_MIB its tables.
 """
 
 import os
@@ -22,7 +22,8 @@ from fk20.v1 import kzg_service_pb2_grpc
 FK20D = "server/fk20d"
 ENGINE = os.environ.get("FK20_TEST_ENGINE", "cpu")
 # Small tables start quickly, and leave a GPU room for several servers.
-ENGINE_FLAGS = (f"--engine={ENGINE}", f"--table_mib={32 if ENGINE == 'cpu' else 2048}")
+TABLE_MIB = os.environ.get("FK20_TEST_TABLE_MIB", "32" if ENGINE == "cpu" else "2048")
+ENGINE_FLAGS = (f"--engine={ENGINE}", f"--table_mib={TABLE_MIB}")
 PATIENCE = 120  # Seconds that anything may take, on a busy machine.
 ANY_SIZE = (("grpc.max_receive_message_length", -1),)
 
