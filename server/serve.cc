@@ -27,6 +27,8 @@
 namespace fk20 {
 namespace {
 
+// The shares of a large call arrive within about this time.
+constexpr absl::Duration kGatherTime = absl::Microseconds(600);
 constexpr absl::Duration kTick = absl::Milliseconds(50);
 constexpr absl::Duration kAccessReload = absl::Seconds(1);
 // In a drain, health says NOT_SERVING for this long before the port closes. The retries that
@@ -69,7 +71,7 @@ class Server {
         context_({config.limits, infos_.front().cell_sizes},
                  EncodeInfo(infos_, backend_.setup_digest, config.limits), scheduler_),
         scheduler_(NewRunners(), {.max_waiting_cost = config.limits.max_queued_blobs * kCostPerBlob,
-                                  .batch_timeout = EngineTimeout()}) {}
+                                  .batch_timeout = EngineTimeout(), .gather_time = kGatherTime}) {}
 
   ~Server() { metrics_.Unlisten(); }
 

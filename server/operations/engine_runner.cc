@@ -14,12 +14,22 @@ namespace {
 RequestJob& JobOf(const Slice& slice) { return static_cast<RequestJob&>(*slice.job); }
 
 void Deliver(Work& work, const Batch& batch) {
+  // Sending a reply copies it to the socket, so large ones go side by side.
+  constexpr size_t kBytesWorthAThread = 1 << 20;
+  std::vector<std::jthread> senders;
   size_t item = 0;
   for (const Slice& slice : batch) {
     std::vector<Answer> answers;
-    answers.reserve(slice.end - slice.begin);
-    while (answers.size() < slice.end - slice.begin) answers.push_back(work.Encode(item++, JobOf(slice).request()));
-    JobOf(slice).Deliver(slice.begin, std::move(answers));
+    size_t bytes = 0;
+    for (size_t i = slice.begin; i < slice.end; ++i) {
+      const Answer& answer = answers.emplace_back(work.Encode(item++, JobOf(slice).request()));
+      if (answer.ok()) bytes += answer->size();
+    }
+    if (bytes >= kBytesWorthAThread && &slice != &batch.back()) {
+      senders.emplace_back(&RequestJob::Deliver, &JobOf(slice), slice.begin, std::move(answers));
+    } else {
+      JobOf(slice).Deliver(slice.begin, std::move(answers));
+    }
   }
 }
 

@@ -110,9 +110,10 @@ class SchedulerTest : public testing::Test {
     wide_runner_.RunFreely();
   }
 
-  void Start(std::vector<Runner*> runners) {
+  void Start(std::vector<Runner*> runners, absl::Duration gather_time = absl::ZeroDuration()) {
     scheduler_.emplace(runners, Scheduler::Options{.max_waiting_cost = 100,
                                                    .batch_timeout = absl::Seconds(10),
+                                                   .gather_time = gather_time,
                                                    .now = [this] { return Now(); }});
   }
 
@@ -152,6 +153,22 @@ TEST_F(SchedulerTest, RequestAtAnIdleServerIsNotShattered) {
   Start({&wide_runner_});
   Submit('a', kCapacity);
   EXPECT_EQ(wide_runner_.Started(0), "aaaaaaaa");
+}
+
+TEST_F(SchedulerTest, TheLastFreeLaneGathersABurstUnlessItHasAFullBatch) {
+  Start({&wide_runner_}, /*gather_time=*/absl::Milliseconds(1));
+  Submit('a', 1);
+  EXPECT_EQ(wide_runner_.Started(0), "a");
+  Submit('b', 1);
+  Submit('u', 1, {Priority::kUrgent});
+  EXPECT_EQ(wide_runner_.Finish(1), "!u");
+  Submit('c', 1);
+  ++seconds_;
+  EXPECT_EQ(wide_runner_.Started(2), "bc");
+
+  wide_runner_.Finish(0);
+  Submit('d', kCapacity);
+  EXPECT_EQ(wide_runner_.Started(3), "dddddddd");
 }
 
 TEST_F(SchedulerTest, OnlyJobsOfOneKeyShareABatch) {
