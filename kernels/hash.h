@@ -1,16 +1,13 @@
 // SHA-256, and what the specification derives with it.
 #pragma once
 
-#include <cstddef>
 #include <initializer_list>
 #include <string>
 #include <string_view>
 
 namespace fk20 {
 
-inline constexpr size_t kBytesPerHash = 32;
-
-// The digest of the parts, back to back.
+// The 32-byte digest of the parts, back to back.
 std::string Sha256(std::initializer_list<std::string_view> parts);
 
 // EIP-4844's kzg_to_versioned_hash.

@@ -11,6 +11,7 @@ namespace fk20 {
 inline constexpr uint32_t kElementsPerBlob = 4096;
 inline constexpr size_t kBytesPerElement = 32;
 inline constexpr size_t kBytesPerPoint = 48;
+inline constexpr size_t kBytesPerHash = 32;
 inline constexpr size_t kBytesPerBlob = kElementsPerBlob * kBytesPerElement;
 
 // Field elements per cell: EIP-7594's, and every size that an engine can hold.

@@ -15,7 +15,7 @@
 
 namespace fk20::formats {
 
-inline constexpr size_t kBytesPerHash = 32;
+using fk20::kBytesPerHash;
 
 // The limits on what must be held in memory at once. Raw, hex and base64 blobs, and JSON lists of
 // self-contained entries, stream through and have none.

@@ -24,6 +24,7 @@ struct InterpolateCells {
   const uint16_t* cell_indices;  // [cell], or null for whole blobs.
   Fr* remainders;                // [cell][l]
   uint8_t* out_of_range;         // [cell]
+  Fr offset = Fr::Zero();  // Added to each constant term.
 
   uint32_t size() const { return (cells * geometry.l + Tile::kSize - 1) / Tile::kSize; }
 
@@ -40,7 +41,9 @@ struct InterpolateCells {
       const uint32_t cell = first_cell + n;
       return cell_indices != nullptr && cell < cells ? cell_indices[cell] : cell & (geometry.k - 1);
     });
-    tile.ForEach(count, [&](uint32_t x) { remainders[first + x] = tile[x] * inverse_of_l; });
+    tile.ForEach(count, [&](uint32_t x) { 
+ const Fr coefficient = tile[x] * inverse_of_l;
+ remainders[first + x] = (x & (l - 1)) == 0 ? coefficient + offset : coefficient; });
   }
 };
 

@@ -7,6 +7,10 @@
 //
 // Both sides are linear, so claims are checked together: each gets a random weight, and these
 // stages add up the weighted Q, s Q, C and I over each run of claims. The host does the rest.
+//
+// Sums that are zero, stale or short of a claim would satisfy that equation too. So the stages add a
+// secret point to each C and a secret constant to each I, and the host takes off what those must come
+// to under this batch's weights. Whatever a stage fails to do then makes the equation fail.
 #pragma once
 
 #include <cstdint>
@@ -59,8 +63,10 @@ struct DecompressPoints {
   }
 };
 
+// Also finds a point that is not what its bytes say, as after a fault in the stage before.
 struct CheckSubgroup {
   uint32_t count;
+  const CompressedPoint* compressed;
   const Affine* points;
   PointFault* faults;
 
@@ -68,9 +74,9 @@ struct CheckSubgroup {
 
   template <typename Law>
   FK20_HD void Run(uint32_t /*row*/, uint32_t i) const {
-    if (!IsInSubgroup<Law>(Law::From(G1::FromAffine(points[i])))) {
-      faults[i] = PointFault::kOutsideSubgroup;
-    }
+    const bool inside = IsInSubgroup<Law>(Law::From(G1::FromAffine(points[i])));
+    const bool as_given = Compress(points[i]).value() == compressed[i].value();
+    if (!(inside && as_given) && faults[i] == PointFault::kNone) faults[i] = PointFault::kOutsideSubgroup;
   }
 };
 
@@ -81,17 +87,19 @@ struct WeighPoints {
   const Claim* claims;
   const Weight* weights;
   const Affine* points;
+  const Affine* offset;  // Added to each commitment.
   G1* terms;  // [claim][kTerms]
 
   FK20_HD Extent extent() const { return {kTerms, count}; }
 
   template <typename Law>
   FK20_HD void Run(uint32_t term, uint32_t i) const {
-    const G1 point = G1::FromAffine(points[term == kCommitment ? claims[i].commitment : i]);
+    auto point = Law::From(G1::FromAffine(points[term == kCommitment ? claims[i].commitment : i]));
+    if (term == kCommitment) point = Law::Add(point, Law::From(G1::FromAffine(*offset)));
     SplitScalar scalar = weights[i].Split();
     if (term == kShiftedProof) scalar = SplitScalar::From(weights[i].ToScalar() * claims[i].shift);
     const uint32_t bits = term == kShiftedProof ? kHalfBits : Weight::kSignedBits;
-    terms[i * kTerms + term] = Law::ToG1(Multiply<Law>(Law::From(point), scalar, bits));
+    terms[i * kTerms + term] = Law::ToG1(Multiply<Law>(point, scalar, bits));
   }
 };
 

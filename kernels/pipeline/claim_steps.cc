@@ -1,6 +1,9 @@
 #include "kernels/pipeline/claim_steps.h"
 
+#include <openssl/rand.h>
+
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "kernels/curve/blst_interop.h"
@@ -22,6 +25,11 @@ void SumEachRun(Stream& stream, const ClaimCounts& counts, const Claim* claims, 
 
 }  // namespace
 
+absl::Status FillRandomly(std::span<std::byte> bytes) {
+  if (RAND_bytes(reinterpret_cast<uint8_t*>(bytes.data()), static_cast<int>(bytes.size())) == 1) return absl::OkStatus();
+  return absl::UnavailableError("the system's random number generator failed");
+}
+
 absl::StatusOr<ClaimResident> ClaimResident::Create(Device& device, Stream& stream,
                                                     const RootTables& roots, const Setup& setup) {
   std::vector<Affine> powers;
@@ -29,7 +37,14 @@ absl::StatusOr<ClaimResident> ClaimResident::Create(Device& device, Stream& stre
     powers.push_back(FromBlst(power));
   }
   FK20_ASSIGN_OR_RETURN(const Affine* const copy, device.Copy<Affine>(stream, powers));
-  return ClaimResident{device.shape(), roots, copy};
+
+  std::array<Fr::Number, 2> random;
+  FK20_RETURN_IF_ERROR(FillRandomly(std::as_writable_bytes(std::span(random))));
+  const Fr delta = Fr::Reduce(random[0]), beta = Fr::Reduce(random[1]);
+  blst_p1 product;
+  blst_p1_mult(&product, blst_p1_generator(), ToBlst(delta).b, kScalarBits);
+  FK20_ASSIGN_OR_RETURN(const Affine* const offset, device.Copy<Affine>(stream, {{FromBlst(product)}}));
+  return ClaimResident{device.shape(), roots, copy, offset, beta, delta - beta};
 }
 
 ClaimBuffers::ClaimBuffers(Workspace& workspace, const DeviceShape& shape, uint32_t l,
@@ -69,7 +84,8 @@ void SumClaims(Stream& stream, const ClaimResident& resident, const ClaimBuffers
                                  .elements = buffers.values.Upload(stream, size_t{count} * l),
                                  .cell_indices = buffers.cell_indices.Upload(stream, count),
                                  .remainders = buffers.remainders,
-                                 .out_of_range = buffers.out_of_range.device});
+                                 .out_of_range = buffers.out_of_range.device,
+ .offset = resident.remainder_offset});
   stream.Launch(WeighRemainders{count, l, weights, buffers.remainders});
   SumEachRun<SumScalarRuns>(stream, counts, claims, l, buffers.remainders,
                             buffers.remainder_totals.device);
@@ -81,8 +97,8 @@ void SumClaims(Stream& stream, const ClaimResident& resident, const ClaimBuffers
                               .remainders = buffers.remainder_totals.device,
                               .powers = resident.powers,
                               .terms = l == 1 ? commitments : buffers.remainder_terms};
-  const WeighPoints points = {count, claims, weights, buffers.points, buffers.terms};
-  const CheckSubgroup check = {count + counts.commitments, buffers.points,
+  const WeighPoints points = {count, claims, weights, buffers.points, resident.commitment_offset, buffers.terms};
+  const CheckSubgroup check = {count + counts.commitments, buffers.compressed.device, buffers.points,
                                buffers.point_faults.device};
   stream.Launch(WeighAndCheck{{points, {powers, check}}});
   SumEachRun<SumPointRuns>(stream, counts, claims, WeighPoints::kTerms, buffers.terms,

@@ -10,6 +10,9 @@
 
 namespace fk20 {
 
+// From the system's generator, so that no input has any say.
+absl::Status FillRandomly(std::span<std::byte> bytes);
+
 // What stays on a device for verifying.
 struct ClaimResident {
   // Queues its work on `stream`: wait for it before use.
@@ -19,6 +22,10 @@ struct ClaimResident {
   DeviceShape shape;
   RootTables roots;
   const Affine* powers;  // Of τ, as many as the largest cell has elements.
+
+  // The secrets of fk20/claims.h: δ [1] for each commitment, and β for each remainder.
+  const Affine* commitment_offset;
+  Fr remainder_offset, net_offset;  // β, and δ - β.
 };
 
 struct ClaimBuffers {

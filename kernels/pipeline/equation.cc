@@ -46,7 +46,7 @@ bool Equation::Holds(const ClaimSums& sums) const {
 }
 
 G1 Equation::Commit(std::span<const Fr> remainder) const {
-  if (std::ranges::all_of(remainder, &Fr::IsZero)) return G1::Infinity();
+  if (std::ranges::all_of(remainder.subspan(1), &Fr::IsZero)) remainder = remainder.first(1);
   std::vector<blst_scalar> scalars;
   for (const Fr& coefficient : remainder) scalars.push_back(ToBlst(coefficient));
   // Each piece repeats the doublings.

@@ -32,7 +32,7 @@ class Equation {
  public:
   Equation(const Setup& setup, ThreadPool& pool);
 
-  // One pairing check, and an MSM of l terms unless the remainder is zero.
+  // One pairing check, and an MSM of l terms unless the remainder is constant.
   bool Holds(const ClaimSums& sums) const;
 
   // Whether it holds for each. One check decides if it holds for all. Otherwise it tries groups of

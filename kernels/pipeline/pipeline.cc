@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "kernels/pipeline/blob_claim.h"
 #include "kernels/pipeline/comb_choice.h"
 #include "kernels/pipeline/equation.h"
 #include "kernels/pipeline/lanes.h"
@@ -62,7 +63,7 @@ class Pipeline final : public Engine {
     FK20_ASSIGN_OR_RETURN(lanes_, Lanes::Create(device, hardware_->concurrency, footprint));
     FK20_ASSIGN_OR_RETURN(const auto for_claims,
                           ClaimResident::Create(device, *stream, roots, setup));
-    verifier_.emplace(for_claims, equation_, *lanes_, *hardware_->pool);
+    verifier_.emplace(setup, for_claims, equation_, *lanes_, *hardware_->pool);
     info_.memory_bytes = device.allocated_bytes();
     FK20_RETURN_IF_ERROR(stream->Wait());
     if (options.lazy_tables) return absl::OkStatus();
@@ -92,8 +93,8 @@ class Pipeline final : public Engine {
   }
 
   Verdicts VerifyBlobs(std::span<const BlobClaim> claims, Urgency urgency) override {
-    FK20_ASSIGN_OR_RETURN(const auto openings,
-                          ProverFor(info_.cell_sizes.front()).ToOpenings(claims, urgency));
+    std::vector<absl::StatusOr<Opening>> openings(claims.size());
+    hardware_->pool->ForEach(claims.size(), [&](size_t i) { openings[i] = ToOpening(claims[i]); });
     return verifier_->VerifyOpenings(openings, urgency);
   }
 

@@ -22,11 +22,8 @@ std::string_view BytesOf(const T* values, size_t count = 1) {
   return {reinterpret_cast<const char*>(values), count * sizeof(T)};
 }
 
-// The specification's compute_challenge.
 Fr Challenge(const Fr::Bytes* blob, std::string_view commitment) {
-  const std::string digest = Sha256({"FSBLOBVERIFY_V1_", BigEndian<4>({kElementsPerBlob}).bytes(),
-                                     BytesOf(blob, kElementsPerBlob), commitment});
-  return Fr::Reduce(Fr::Bytes::FromBytes(digest).value());
+  return ParseElement("the challenge", BlobChallenge(BytesOf(blob, kElementsPerBlob), commitment)).value();
 }
 
 // One batch, from the callers' bytes to its coefficients on the device.
@@ -249,33 +246,6 @@ Engine::Results<Opening> Prover::Open(std::span<const OpenItem> items, Urgency u
     return absl::OkStatus();
   };
   FK20_RETURN_IF_ERROR(RunBatches(results, urgency, check, open));
-  return results;
-}
-
-Engine::Results<Opening> Prover::ToOpenings(std::span<const BlobClaim> claims,
-                                            Urgency urgency) const {
-  std::vector<absl::StatusOr<Opening>> results(claims.size());
-  const auto check = [&](size_t i) {
-    return CheckSize("the blob", claims[i].blob.size(), kBytesPerBlob);
-  };
-  const auto evaluate = [&](Lane& lane, std::span<const size_t> batch) -> absl::Status {
-    LoadedBatch loaded(lane, resident_, pool_, Source::kBlob, BlobsOf(claims, batch));
-    const BlobBuffers& buffers = loaded.buffers();
-    pool_.ForEach(batch.size(), [&](size_t i) {
-      buffers.points.host[i] = Challenge(loaded.input(i), claims[batch[i]].commitment);
-    });
-    loaded.steps().Divide();
-    FK20_RETURN_IF_ERROR(lane.stream.Wait());
-    for (size_t i = 0; i < batch.size(); ++i) {
-      results[batch[i]] = Opening{.commitment = claims[batch[i]].commitment,
-                                  .point = buffers.points.host[i].ToBytes().bytes(),
-                                  .value = buffers.values.host[i].bytes(),
-                                  .proof = claims[batch[i]].proof};
-      if (const absl::Status fault = loaded.Fault(i); !fault.ok()) results[batch[i]] = fault;
-    }
-    return absl::OkStatus();
-  };
-  FK20_RETURN_IF_ERROR(RunBatches(results, urgency, check, evaluate));
   return results;
 }
 

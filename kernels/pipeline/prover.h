@@ -26,9 +26,6 @@ class Prover {
                                      Urgency urgency) const;
   Engine::Results<Opening> Open(std::span<const OpenItem> items, Urgency urgency) const;
 
-  // The opening that each claim amounts to: its challenge, and the blob's value there.
-  Engine::Results<Opening> ToOpenings(std::span<const BlobClaim> claims, Urgency urgency) const;
-
  private:
   // Runs batch(lane, indices) over the items for which check(i) passes. The others get its error.
   template <typename T, typename Check, typename Batch>

@@ -8,7 +8,9 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "kernels/cells.h"
 #include "kernels/hash.h"
+#include "kernels/pipeline/blob_claim.h"
 #include "kernels/status_macros.h"
 
 namespace fk20 {
@@ -31,6 +33,28 @@ absl::Status Expect(bool holds, uint32_t cell_size, std::string_view otherwise) 
   if (holds) return absl::OkStatus();
   return absl::InternalError(
       absl::StrCat("the self-test failed at cell size ", cell_size, ": ", otherwise));
+}
+
+// From the second half of the cells, which holds none of the blob's own elements.
+absl::Status TestRecoveryAndOpenings(Engine& engine, const ProveResult& proved, uint32_t size) {
+  ProveItem half{.data = absl::Cord(proved.cells.substr(kBytesPerBlob)),
+                 .cell_indices = std::vector<uint32_t>(CellsPerBlob(size) / 2),
+                 .outputs = {.cells = true, .blob_proof = true}};
+  std::iota(half.cell_indices.begin(), half.cell_indices.end(), half.cell_indices.size());
+  FK20_ASSIGN_OR_RETURN(const auto recovered, engine.Prove({&half, 1}, Source::kCells, size, Urgency::kNormal));
+  FK20_RETURN_IF_ERROR(Expect(recovered[0].ok() && recovered[0]->cells == proved.cells, size, "recovery is wrong"));
+
+  const BlobClaim claim{absl::Cord(KnownBlob()), proved.commitment, recovered[0]->blob_proof};
+  FK20_ASSIGN_OR_RETURN(const auto verdicts, engine.VerifyBlobs({&claim, 1}, Urgency::kNormal));
+  FK20_RETURN_IF_ERROR(Expect(verdicts[0].kind == Verdict::Kind::kValid, size, "the blob proof does not verify"));
+
+  // A blob proof is the opening at its challenge.
+  FK20_ASSIGN_OR_RETURN(const Opening truth, ToOpening(claim));
+  const OpenItem item{claim.blob, truth.point};
+  FK20_ASSIGN_OR_RETURN(const auto opened, engine.Open({&item, 1}, Urgency::kNormal));
+  const bool same = opened[0].ok() && opened[0]->commitment == truth.commitment &&
+                    opened[0]->value == truth.value && opened[0]->proof == truth.proof;
+  return Expect(same, size, "an opening is wrong");
 }
 
 absl::Status TestCellSize(Engine& engine, const Setup& setup, size_t copies, uint32_t size) {
@@ -59,10 +83,9 @@ absl::Status TestCellSize(Engine& engine, const Setup& setup, size_t copies, uin
                                 "the proofs differ from the known ones"));
   }
 
-  CellBatch all = {.cells = absl::Cord(result.cells), .proofs = absl::Cord(result.cell_proofs)};
-  all.cell_indices.resize(CellsPerBlob(size));
-  std::iota(all.cell_indices.begin(), all.cell_indices.end(), 0);
-  for (size_t i = 0; i < all.cell_indices.size(); ++i) all.commitments.Append(result.commitment);
+  FK20_RETURN_IF_ERROR(TestRecoveryAndOpenings(engine, result, size));
+
+  const CellBatch all = AllCells(result.commitment, absl::Cord(result.cells), absl::Cord(result.cell_proofs), size);
   const CellBatch misplaced = {absl::Cord(result.commitment),
                                {1},
                                all.cells.Subcord(0, BytesPerCell(size)),

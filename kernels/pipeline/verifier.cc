@@ -1,7 +1,5 @@
 #include "kernels/pipeline/verifier.h"
 
-#include <openssl/rand.h>
-
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -10,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "kernels/curve/blst_interop.h"
 #include "kernels/ntt/roots.h"
 #include "kernels/pipeline/inputs.h"
 #include "kernels/status_macros.h"
@@ -30,14 +29,16 @@ struct Verifier::Run {
   uint32_t start;  // Among the claims of its batch.
   ClaimSums sums;
   absl::Status fault;
+  bool misworked = false;  // The device's outputs cannot be right.
 
   // Its share of one of the item's packed lists, to its place in the batch's.
   void Copy(const absl::Cord& list, size_t bytes_each, void* batch) const {
     CopyCord(list.Subcord(first * bytes_each, count * bytes_each),
              static_cast<char*>(batch) + start * bytes_each);
   }
-  // Takes its sums, and its first fault, from the outputs of a batch in which it is run n.
-  void Collect(const ClaimBuffers& buffers, size_t n);
+  // These two take its first fault, and its sums, from the outputs of a batch in which it is run n.
+  void FindFault(const ClaimBuffers& buffers);
+  void TakeSums(const ClaimBuffers& buffers, size_t n, const Fr& net_offset);
 };
 
 namespace {
@@ -47,6 +48,8 @@ constexpr uint32_t kLongestRun = 256;
 
 // Bounds the memory for the runs' totals.
 size_t MostRuns(size_t batch_size, uint32_t l) { return l == 1 ? batch_size : batch_size / 4 + 1; }
+
+absl::Status Misworked() { return absl::UnavailableError("the device has computed wrongly in a verification"); }
 
 absl::Status CheckOpening(const Opening& opening, std::optional<Fr>& point) {
   FK20_RETURN_IF_ERROR(CheckSize("the commitment", opening.commitment.size(), kBytesPerPoint));
@@ -80,7 +83,7 @@ Engine::Verdicts Verifier::VerifyCells(std::span<const CellBatch> batches, uint3
   for (const CellBatch& batch : batches) {
     items.push_back({.claims = &batch, .fault = CheckCellBatch(batch, cell_size)});
   }
-  return Verify(items, cell_size, urgency);
+  return VerifyAndConfirm(items, cell_size, urgency);
 }
 
 Engine::Verdicts Verifier::VerifyOpenings(std::span<const absl::StatusOr<Opening>> openings,
@@ -97,7 +100,22 @@ Engine::Verdicts Verifier::VerifyOpenings(std::span<const absl::StatusOr<Opening
                  absl::Cord(openings[i]->proof)};
     items[i].claims = &claims[i];
   }
-  return Verify(items, 1, urgency);
+  return VerifyAndConfirm(items, 1, urgency);
+}
+
+// A broken device makes every equation fail, and an outage must not look like a verdict.
+Engine::Verdicts Verifier::VerifyAndConfirm(std::span<Item> items, uint32_t l, Urgency urgency) const {
+  FK20_ASSIGN_OR_RETURN(std::vector<Verdict> verdicts, Verify(items, l, urgency));
+  if (std::ranges::count(verdicts, Verdict::Kind::kInvalid, &Verdict::kind) == 0) return verdicts;
+
+  // X^l is 1 all over the first cell, and its quotient by X^l - 1 is 1.
+  const auto power = [&](size_t i) { return absl::Cord(Compress(FromBlst(setup_.g1()[i])).bytes()); };
+  CellBatch truth{.commitments = power(l), .cell_indices = {0}, .proofs = power(0)};
+  for (uint32_t i = 0; i < l; ++i) truth.cells.Append(Fr::One().ToBytes().bytes());
+  Item known{.claims = &truth};
+  FK20_ASSIGN_OR_RETURN(const std::vector<Verdict> confirmed, Verify({&known, 1}, l, urgency));
+  if (confirmed.front().kind != Verdict::Kind::kValid) return Misworked();
+  return verdicts;
 }
 
 Engine::Verdicts Verifier::Verify(std::span<Item> items, uint32_t l, Urgency urgency) const {
@@ -121,6 +139,8 @@ Engine::Verdicts Verifier::Verify(std::span<Item> items, uint32_t l, Urgency urg
   FK20_RETURN_IF_ERROR(lanes_.Run(batch_starts.size() - 1, urgency, [&](Lane& lane, size_t n) {
     return SumRuns(lane, l, {runs.data() + batch_starts[n], runs.data() + batch_starts[n + 1]});
   }));
+
+  if (std::ranges::any_of(runs, &Run::misworked)) return Misworked();
 
   // An item's first run takes in the others.
   std::vector<Run*> heads;
@@ -154,11 +174,7 @@ absl::Status Verifier::SumRuns(Lane& lane, uint32_t l, std::span<Run> runs) cons
                         .runs = static_cast<uint32_t>(runs.size()),
                         .longest_run = std::ranges::max(runs, {}, &Run::count).count};
   const ClaimBuffers buffers(lane.workspace, resident_.shape, l, counts.claims, counts.runs);
-  // The weights come from the system's generator, so no input has any say in them.
-  if (RAND_bytes(reinterpret_cast<uint8_t*>(buffers.weights.host),
-                 static_cast<int>(counts.claims * sizeof(Weight))) != 1) {
-    return absl::UnavailableError("the system's random number generator failed");
-  }
+  FK20_RETURN_IF_ERROR(FillRandomly(std::as_writable_bytes(std::span(buffers.weights.host, counts.claims))));
 
   counts.commitments = StagePoints(runs, buffers, counts.claims);
   DecompressClaims(lane.stream, buffers, counts);
@@ -170,7 +186,9 @@ absl::Status Verifier::SumRuns(Lane& lane, uint32_t l, std::span<Run> runs) cons
   SumClaims(lane.stream, resident_, buffers, counts);
   if (buffers.commits_remainders) pool_.Expect();  // The pairing is about to begin.
   FK20_RETURN_IF_ERROR(lane.stream.Wait());
-  pool_.ForEach(runs.size(), [&](size_t n) { runs[n].Collect(buffers, n); }, /*grain=*/256);
+  pool_.ForEach(runs.size(), [&](size_t n) {
+ runs[n].FindFault(buffers);
+ if (runs[n].fault.ok()) runs[n].TakeSums(buffers, n, resident_.net_offset); }, runs.size() * 1024 / counts.claims + 1);
   return absl::OkStatus();
 }
 
@@ -200,23 +218,37 @@ uint32_t Verifier::StagePoints(std::span<const Run> runs, const ClaimBuffers& bu
   return places.size();
 }
 
-void Verifier::Run::Collect(const ClaimBuffers& buffers, size_t n) {
-  const size_t l = sums.remainder.size();
+void Verifier::Run::TakeSums(const ClaimBuffers& buffers, size_t n, const Fr& net_offset) {
+  // (0, 0, 0) is no point, and would swallow every sum that it is added to.
+  const auto checked = [&](const G1& loose) {
+    const G1 p = loose.Tight();
+    const Fp z_cubed = p.z.Square() * p.z;
+    misworked |= p.y.IsZero() || p.y.Square() * p.z != p.x.Square() * p.x + z_cubed.Times<4>();
+    return p;
+  };
   const G1* terms = buffers.term_totals.host + n * WeighPoints::kTerms;
-  sums.left = terms[WeighPoints::kProof].Tight();
-  sums.right = terms[WeighPoints::kShiftedProof].Tight() + terms[WeighPoints::kCommitment].Tight();
+  sums.left = checked(terms[WeighPoints::kProof]);
+  sums.right = checked(terms[WeighPoints::kShiftedProof]) + checked(terms[WeighPoints::kCommitment]);
   if (buffers.commits_remainders) {
-    sums.right = sums.right + Unit::MinusOne() * buffers.remainder_commitments.host[n].Tight();
+    sums.right = sums.right + Unit::MinusOne() * checked(buffers.remainder_commitments.host[n]);
   } else {
-    std::copy_n(buffers.remainder_totals.host + n * l, l, sums.remainder.begin());
+    std::copy_n(buffers.remainder_totals.host + n * buffers.l, buffers.l, sums.remainder.begin());
   }
+  Fr weight = Fr::Zero();
+  for (uint32_t i = 0; i < count; ++i) weight += buffers.weights.host[start + i].ToScalar();
+  sums.remainder[0] += weight * net_offset;
+}
 
+void Verifier::Run::FindFault(const ClaimBuffers& buffers) {
+  const size_t l = buffers.l;
   const auto name = [&](std::string_view part, size_t position) {
     return item->point ? absl::StrCat("the ", part) : absl::StrCat(part, " ", first + position);
   };
   const auto check_point = [&](std::string_view part, uint32_t position, uint32_t place) {
-    const PointFault found = buffers.point_faults.host[place];
-    if (found == PointFault::kNone) return;
+    if (buffers.point_faults.host[place] == PointFault::kNone) return;
+    Affine point;
+    const PointFault found = Decode<Solo>(buffers.compressed.host[place], point);
+    misworked |= found == PointFault::kNone;
     fault = absl::InvalidArgumentError(absl::StrCat(name(part, position), " ", Describe(found)));
   };
   for (uint32_t i = 0; i < count && fault.ok(); ++i) {

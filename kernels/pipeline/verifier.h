@@ -18,8 +18,8 @@ namespace fk20 {
 // do.
 class Verifier {
  public:
-  Verifier(const ClaimResident& resident, const Equation& equation, Lanes& lanes, ThreadPool& pool)
-      : resident_(resident),
+  Verifier(const Setup& setup, const ClaimResident& resident, const Equation& equation, Lanes& lanes, ThreadPool& pool)
+      : setup_(setup), resident_(resident),
         batch_size_(BatchSize(resident.shape)),
         equation_(equation),
         lanes_(lanes),
@@ -40,6 +40,7 @@ class Verifier {
   struct Item;
   struct Run;
 
+  Engine::Verdicts VerifyAndConfirm(std::span<Item> items, uint32_t l, Urgency urgency) const;
   Engine::Verdicts Verify(std::span<Item> items, uint32_t l, Urgency urgency) const;
   absl::Status SumRuns(Lane& lane, uint32_t l, std::span<Run> runs) const;
   // Fills all the inputs but the weights and the values. Returns the number of different
@@ -47,6 +48,7 @@ class Verifier {
   static uint32_t StagePoints(std::span<const Run> runs, const ClaimBuffers& buffers,
                               uint32_t claims);
 
+  const Setup setup_;
   ClaimResident resident_;
   size_t batch_size_;
   const Equation& equation_;

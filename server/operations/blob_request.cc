@@ -85,7 +85,11 @@ absl::StatusOr<size_t> BlobRequest::Check(const Site& site, Items batch,
   Evidence evidence(site, cell_size);
   size_t checked = 0;
   for (size_t i = 0; i < batch.size(); ++i) {
-    if (!results[i].ok()) continue;
+    if (!results[i].ok()) {  // A passing fault could refuse a good blob.
+      FK20_ASSIGN_OR_RETURN(const auto again, Run(site, batch.subspan(i, 1)));
+      if (again.front().status() == results[i].status()) continue;
+      return SelfCheckFailure("the engine gave a blob two different answers");
+    }
     const ProveItem& item = batch[i];
     const ProveResult& result = *results[i];
     FK20_RETURN_IF_ERROR(evidence.CheckCells(result.cells, item, source_));

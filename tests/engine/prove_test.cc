@@ -88,7 +88,6 @@ TEST_P(EngineTest, DegenerateBlobsAreExactAndHarmNoNeighbour) {
 
 // With these secrets the bases are equal, opposite or infinite, and so are the terms of every sum.
 TEST_P(EngineTest, EqualAndOppositePointsMeetInsideTheSums) {
-  if (GetParam() == "mimic" || GetParam() == "cuda") GTEST_SKIP() << "another place covers this";
   for (const Fr& secret : {Fr::One(), -Fr::One()}) {
     const auto own = NewEngine(GetParam(), SetupWithSecret(secret), {.table_mib = 12}).value();
     const Known ones(Polynomial(kElementsPerBlob, Fr::One()), secret);
@@ -120,7 +119,6 @@ TEST_P(EngineTest, EveryBatchSizeGivesTheSameBytes) {
 }
 
 TEST_P(EngineTest, AFullBatchIsExact) {
-  if (!OnGpu()) GTEST_SKIP() << "EveryBatchSizeGivesTheSameBytes covers this";
   const Known known = Known::Seeded(6);
   const auto results = Prove(std::vector(engine().Limits(64).blobs, known.Item(kEverything)));
   ExpectEverything(results.front(), known, 64);
@@ -128,15 +126,15 @@ TEST_P(EngineTest, AFullBatchIsExact) {
 }
 
 TEST_P(EngineTest, EveryTableSizeGivesTheSameBytes) {
-  if (GetParam() != "cuda") GTEST_SKIP() << "needs a large GPU";
+  const size_t most_mib = GetParam() == "cuda" ? 49152 : OnGpu() ? 1536 : 12;
   const Known known = Known::Seeded(6);
-  for (size_t mib = 6; mib <= 49152; mib *= 2) {
+  for (size_t mib = 6; mib <= most_mib; mib *= 2) {
     const auto own = NewEngine(GetParam(), TestSetup(), {.table_mib = mib}).value();
     EXPECT_LE(own->info().table_bytes, mib << 20);
     const std::vector lone = {known.Item(kEverything)};
     ExpectEverything(own->Prove(lone, Source::kBlob, 64, Urgency::kNormal).value()[0], known, 64);
-    const std::vector items(40, known.Item(kEverything));
-    ExpectEverything(own->Prove(items, Source::kBlob, 64, Urgency::kNormal).value()[39], known, 64);
+    const std::vector items(OnGpu() ? 40 : 2, known.Item(kEverything));
+    ExpectEverything(own->Prove(items, Source::kBlob, 64, Urgency::kNormal).value().back(), known, 64);
   }
 }
 

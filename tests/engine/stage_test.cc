@@ -170,7 +170,6 @@ TEST_P(StageTest, EachStageMatchesItsTwin) {
 }
 
 TEST_P(StageTest, TheHostGetsTheSameByTheTensorCoresAlgorithm) {
-  if (OnGpu()) GTEST_SKIP() << "this is for machines with no GPU";
   EXPECT_EQ(Compare(64, 1, /*plant=*/false, /*tensor_twin=*/true), Mismatches{});
 }
 

@@ -76,20 +76,20 @@ func (b *Blob) UnmarshalText(text []byte) error { return decode(b[:], text) }
 // UnmarshalText reads hex, with or without "0x".
 func (c *Cell) UnmarshalText(text []byte) error { return decode(c[:], text) }
 
-var settings C.KZGSettings
+var settings = new(C.KZGSettings)
 
 func loaded() *C.KZGSettings {
 	if settings.handle == nil {
 		panic("trusted setup isn't loaded")
 	}
-	return &settings
+	return settings
 }
 
 func unloaded() *C.KZGSettings {
 	if settings.handle != nil {
 		panic("trusted setup is already loaded")
 	}
-	return &settings
+	return settings
 }
 
 // LoadTrustedSetup loads the process's one setup from packed points.
