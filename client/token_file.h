@@ -14,7 +14,8 @@ namespace fk20::client {
 inline std::string FirstToken(std::string_view file) {
   for (std::string_view line : absl::StrSplit(absl::StripPrefix(file, "\xef\xbb\xbf"), '\n')) {
     line = absl::StripAsciiWhitespace(line);
-    if (!line.empty() && line[0] != '#') return std::string(line.substr(0, line.find_first_of(" \t")));
+    if (!line.empty() && line[0] != '#')
+      return std::string(line.substr(0, line.find_first_of(" \t")));
   }
   return "";
 }

@@ -6,7 +6,6 @@
 namespace fk20::client {
 namespace {
 
-
 // In the order of BlobResult's fields.
 std::array<size_t, 5> FieldBytes(const CallOptions& options) {
   const Outputs& outputs = options.outputs;

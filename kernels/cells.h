@@ -10,7 +10,8 @@
 namespace fk20 {
 
 // The claim that these are all the cells of the blob with this commitment.
-inline CellBatch AllCells(std::string_view commitment, absl::Cord cells, absl::Cord proofs, uint32_t cell_size) {
+inline CellBatch AllCells(std::string_view commitment, absl::Cord cells, absl::Cord proofs,
+                          uint32_t cell_size) {
   CellBatch batch{.cells = std::move(cells), .proofs = std::move(proofs)};
   batch.cell_indices.resize(CellsPerBlob(cell_size));
   std::iota(batch.cell_indices.begin(), batch.cell_indices.end(), 0);

@@ -33,7 +33,8 @@ std::string VersionedHash(std::string_view commitment) {
 }
 
 std::string BlobChallenge(std::string_view blob, std::string_view commitment) {
-  constexpr std::string_view kDomainAndDegree("FSBLOBVERIFY_V1_\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x10\0", 32);
+  constexpr std::string_view kDomainAndDegree("FSBLOBVERIFY_V1_\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x10\0",
+                                              32);
   std::string digest = Sha256({kDomainAndDegree, blob, commitment});
   auto* const bytes = reinterpret_cast<uint8_t*>(digest.data());
   blst_scalar reduced;

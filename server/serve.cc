@@ -17,12 +17,12 @@
 #include "absl/time/clock.h"
 #include "fk20_version.h"
 #include "kernels/status_macros.h"
-#include "server/operations/engine_runner.h"
 #include "server/flags.h"
-#include "server/rpc/frontend.h"
-#include "server/telemetry/log.h"
-#include "server/signals.h"
+#include "server/operations/engine_runner.h"
 #include "server/operations/envelopes.h"
+#include "server/rpc/frontend.h"
+#include "server/signals.h"
+#include "server/telemetry/log.h"
 
 namespace fk20 {
 namespace {
@@ -71,14 +71,16 @@ class Server {
         context_({config.limits, infos_.front().cell_sizes},
                  EncodeInfo(infos_, backend_.setup_digest, config.limits), scheduler_),
         scheduler_(NewRunners(), {.max_waiting_cost = config.limits.max_queued_blobs * kCostPerBlob,
-                                  .batch_timeout = EngineTimeout(), .gather_time = kGatherTime}) {}
+                                  .batch_timeout = EngineTimeout(),
+                                  .gather_time = kGatherTime}) {}
 
   ~Server() { metrics_.Unlisten(); }
 
   absl::Status Listen() {
     const EngineInfo& engine = infos_.front();
     const size_t lanes_bytes = engine.kind == "cpu" ? engine.memory_bytes - engine.table_bytes : 0;
-    FK20_ASSIGN_OR_RETURN(frontend_, Frontend::Listen({config_, context_, metrics_, access_, backend_.setup_digest, lanes_bytes}));
+    FK20_ASSIGN_OR_RETURN(frontend_, Frontend::Listen({config_, context_, metrics_, access_,
+                                                       backend_.setup_digest, lanes_bytes}));
     std::string lines = absl::StrCat("fk20d ready on ", frontend_->address().ToString(), "\n");
     if (const std::optional<Address> address = frontend_->health_address()) {
       absl::StrAppend(&lines, "fk20d health on ", address->ToString(), "\n");
@@ -126,7 +128,8 @@ class Server {
   std::vector<Runner*> NewRunners() {
     std::vector<Runner*> runners;
     for (const auto& engine : backend_.engines) {
-      runners_.push_back(std::make_unique<EngineRunner>(*engine, *backend_.referee, config_.self_check, metrics_));
+      runners_.push_back(
+          std::make_unique<EngineRunner>(*engine, *backend_.referee, config_.self_check, metrics_));
       runners.push_back(runners_.back().get());
     }
     return runners;
@@ -138,7 +141,8 @@ class Server {
   }
 
   Load ReadLoad() const {
-    Load load{serving_, stale_certificates_, stale_tokens_, context_.calls.used(), context_.memory.used()};
+    Load load{serving_, stale_certificates_, stale_tokens_, context_.calls.used(),
+              context_.memory.used()};
     for (const Priority priority : kPriorities) {
       load.queued_blobs[Rank(priority)] =
           static_cast<double>(scheduler_.waiting_cost(priority)) / kCostPerBlob;

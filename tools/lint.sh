@@ -57,6 +57,7 @@ else
 fi
 
 check clang-format '\.(h|c|cc|cu|cuh)$' "$linters/clang-format" "${format_flags[@]}"
+check "one definition" '\.(h|cc|cu|cuh)$' python tools/lint/one_definition.py
 check buildifier '(BUILD|BUILD\.bazel|WORKSPACE|\.bzl)$' \
   buildifier --config=tools/lint/buildifier.json "${buildifier_flags[@]}"
 check "buf format" '\.proto$' buf_format

@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # ./dev sanitize [BAZEL_ARGUMENT...]: runs the scheduler's tests under TSan, which cannot see the
-# locks inside the packaged gRPC, and those of the server and the file readers under ASan and UBSan.
+# locks inside the packaged gRPC, and those of the server, its decoders, the file readers and the
+# engine under ASan and UBSan.
 set -euo pipefail
 
 bazel test --config=tsan "$@" //server/scheduler:scheduler_test
-bazel test --config=asan "$@" //tests/service:serving_test //client/formats:formats_test
+bazel test --config=asan "$@" //tests/service:serving_test //server/operations:decoding_test \
+  //client/formats:formats_test //tests/engine:cpu_engine_test

@@ -1,7 +1,7 @@
 #include "kernels/cpu/cpu_engine.h"
 
-#include "kernels/cpu/cpu_device.h"
-#include "kernels/pipeline/pipeline.h"
+#include "kernels/device/cpu/cpu_device.h"
+#include "kernels/engine/pipeline.h"
 
 namespace fk20 {
 

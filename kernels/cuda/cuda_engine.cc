@@ -8,8 +8,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "kernels/cuda/cuda_device.h"
-#include "kernels/pipeline/pipeline.h"
+#include "kernels/device/cuda/cuda_device.h"
+#include "kernels/engine/pipeline.h"
 #include "kernels/status_macros.h"
 
 namespace fk20 {

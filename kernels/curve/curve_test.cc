@@ -58,17 +58,17 @@ TEST(ChainTest, MultipliesByEdgeAndRandomConstants) {
   std::vector<Fr> constants = EdgeScalars();
   for (const Fr& scalar : Random(2).Scalars(50)) constants.push_back(scalar);
   const G1 generator =
-      Solo::Double(G1::FromAffine(Lift(Fr::One().Half())), 1);  // Its z is not one.
+      OneThread::Double(G1::FromAffine(Lift(Fr::One().Half())), 1);  // Its z is not one.
   for (const Fr& constant : constants) {
     const std::vector<ChainStep> chain = MakeChain(constant);
     EXPECT_LE(chain.size(), 44);
     const auto apply = [&]<typename Law>(Law /*law*/, const G1& p) {
       return Law::ToG1(ApplyChain<Law>(Law::From(p), chain.data(), chain.size())).ToAffine();
     };
-    ASSERT_EQ(apply(Solo(), generator), Lift(constant));
-    ASSERT_EQ(apply(TensorSolo(), generator), Lift(constant));
+    ASSERT_EQ(apply(OneThread(), generator), Lift(constant));
+    ASSERT_EQ(apply(TensorThread(), generator), Lift(constant));
     ASSERT_EQ(apply(Team(), generator), Lift(constant));
-    ASSERT_TRUE(apply(Solo(), G1::Infinity()).IsInfinity());
+    ASSERT_TRUE(apply(OneThread(), G1::Infinity()).IsInfinity());
   }
 }
 
@@ -145,12 +145,14 @@ class CurveTest : public PlaceTest {
   }
 };
 
-TEST_P(CurveTest, SoloMatchesBlst) { ExpectGroupLawMatchesBlst<Solo>(); }
-TEST_P(CurveTest, TensorSoloMatchesBlst) { ExpectGroupLawMatchesBlst<TensorSolo>(); }
+TEST_P(CurveTest, SoloMatchesBlst) { ExpectGroupLawMatchesBlst<OneThread>(); }
+TEST_P(CurveTest, TensorSoloMatchesBlst) { ExpectGroupLawMatchesBlst<TensorThread>(); }
 TEST_P(CurveTest, TeamMatchesBlst) { ExpectGroupLawMatchesBlst<Team>(); }
-TEST_P(CurveTest, AnAccumulatorIsRightOrLost) { ExpectAccumulatorIsRightOrLost<Solo>(); }
-TEST_P(CurveTest, ATensorAccumulatorIsRightOrLost) { ExpectAccumulatorIsRightOrLost<TensorSolo>(); }
-TEST_P(CurveTest, SoloRefusesWhatBlstRefuses) { ExpectDecodingMatchesBlst<Solo>(); }
+TEST_P(CurveTest, AnAccumulatorIsRightOrLost) { ExpectAccumulatorIsRightOrLost<OneThread>(); }
+TEST_P(CurveTest, ATensorAccumulatorIsRightOrLost) {
+  ExpectAccumulatorIsRightOrLost<TensorThread>();
+}
+TEST_P(CurveTest, SoloRefusesWhatBlstRefuses) { ExpectDecodingMatchesBlst<OneThread>(); }
 TEST_P(CurveTest, TeamRefusesWhatBlstRefuses) { ExpectDecodingMatchesBlst<Team>(); }
 
 INSTANTIATE_TEST_SUITE_P(, CurveTest, ::testing::Values("cpu", "cuda"), PlaceTest::Name);

@@ -3,8 +3,8 @@
 // ("Complete addition formulas for prime order elliptic curves", section 3.2).
 //
 // A stage that works on points is given a "law", which has the members of `Alone`. It is one of
-// `Solo` and `TensorSolo`, which do the least work, and team.h's `Team`, which takes the least
-// time.
+// `OneThread` and `TensorThread`, which do the least work, and team.h's `Team`, which takes the
+// least time.
 #pragma once
 
 #include <cstdint>
@@ -73,10 +73,10 @@ struct Alone {
   FK20_HD static Fp Power(const Fp& x, const Fp::Number& exponent) { return x.Power(exponent); }
 };
 
-using Solo = Alone<Fp>;
+using OneThread = Alone<Fp>;
 // All the threads of a warp must make the same calls.
-using TensorSolo = Alone<TensorFp>;
+using TensorThread = Alone<TensorFp>;
 
-FK20_HD G1 operator+(const G1& p, const G1& q) { return Solo::Add(p, q); }
+FK20_HD G1 operator+(const G1& p, const G1& q) { return OneThread::Add(p, q); }
 
 }  // namespace fk20

@@ -11,7 +11,7 @@
 #include "absl/status/statusor.h"
 #include "kernels/device/shape.h"
 #include "kernels/engine.h"
-#include "kernels/fk20/stages.h"
+#include "kernels/stages/stages.h"
 #include "kernels/status_macros.h"
 
 namespace fk20 {

@@ -5,7 +5,7 @@
 
 #include "kernels/curve/group_law.h"
 #include "kernels/curve/team.h"
-#include "kernels/fk20/stage.h"
+#include "kernels/stages/stage.h"
 
 namespace fk20 {
 
@@ -15,7 +15,7 @@ struct DeviceShape {
   uint32_t threads = 1;  // A warp for each of a GPU's schedulers, or the host's threads.
   // The Fp products that one of those threads does in the time that a batch may take.
   double products_per_batch = 0;
-  bool tensor_cores = false;  // TensorSolo is quicker than Solo.
+  bool tensor_cores = false;  // TensorThread is quicker than OneThread.
 
   // What a launch adds, in the unit of the times below.
   static constexpr double kLaunchTime = 0.4;
@@ -28,8 +28,8 @@ struct DeviceShape {
     return (extent.columns * threads_per_item + warp - 1) / warp * warp;
   }
 
-  // The time for one point operation on every item, where a lone Solo operation takes 1.
-  double SoloTime(Extent extent) const { return Waves(extent, Solo::kThreads); }
+  // The time for one point operation on every item, where a lone OneThread operation takes 1.
+  double SoloTime(Extent extent) const { return Waves(extent, OneThread::kThreads); }
   double TeamTime(Extent extent) const { return kTeamTime * Waves(extent, Team::kThreads); }
   double Time(Extent extent) const {
     return PrefersTeams(extent) ? TeamTime(extent) : SoloTime(extent);
@@ -43,9 +43,9 @@ struct DeviceShape {
       if (PrefersTeams(stage.extent())) return body(Team());
     }
     if constexpr (S::kLaws.tensor) {
-      if (tensor_cores) return body(TensorSolo());
+      if (tensor_cores) return body(TensorThread());
     }
-    return body(Solo());
+    return body(OneThread());
   }
 
  private:

@@ -8,7 +8,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "kernels/base/host_cpu.h"
-#include "kernels/device/thread_pool.h"
+#include "kernels/base/thread_pool.h"
 #include "kernels/hash.h"
 #include "kernels/setup/consistency.h"
 #include "kernels/setup/setup_file.h"

@@ -32,12 +32,12 @@ template bool RunOnGpu(std::span<FieldProbe<Fr>>);
 template bool RunOnGpu(std::span<FieldProbe<Fp>>);
 template bool RunOnGpu(std::span<FieldProbe<TensorFp>>);
 template bool RunOnGpu(std::span<StripedProbe>);
-template bool RunOnGpu(std::span<LawProbe<Solo>>);
-template bool RunOnGpu(std::span<LawProbe<TensorSolo>>);
+template bool RunOnGpu(std::span<LawProbe<OneThread>>);
+template bool RunOnGpu(std::span<LawProbe<TensorThread>>);
 template bool RunOnGpu(std::span<LawProbe<Team>>);
-template bool RunOnGpu(std::span<AccumulatorProbe<Solo>>);
-template bool RunOnGpu(std::span<AccumulatorProbe<TensorSolo>>);
-template bool RunOnGpu(std::span<DecodeProbe<Solo>>);
+template bool RunOnGpu(std::span<AccumulatorProbe<OneThread>>);
+template bool RunOnGpu(std::span<AccumulatorProbe<TensorThread>>);
+template bool RunOnGpu(std::span<DecodeProbe<OneThread>>);
 template bool RunOnGpu(std::span<DecodeProbe<Team>>);
 
 }  // namespace fk20::testing

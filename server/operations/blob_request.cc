@@ -11,7 +11,8 @@ namespace fk20 {
 namespace {
 
 absl::Status AddOutput(uint32_t value, Outputs& outputs) {
-  if (value == v1::OUTPUT_UNSPECIFIED) return absl::InvalidArgumentError("outputs holds OUTPUT_UNSPECIFIED");
+  if (value == v1::OUTPUT_UNSPECIFIED)
+    return absl::InvalidArgumentError("outputs holds OUTPUT_UNSPECIFIED");
   if (!v1::Output_IsValid(static_cast<int>(value))) return UnknownEnum("Output", value);
   outputs.commitment |= value == v1::OUTPUT_COMMITMENT;
   outputs.cell_proofs |= value == v1::OUTPUT_CELL_PROOFS;
@@ -52,7 +53,8 @@ absl::Status BlobRequest::CheckCellIndices() const {
     if (index >= seen.size() || seen[index]) {
       return absl::InvalidArgumentError(absl::StrFormat(
           "options.cell_indices[%d] is %d, which is %s", i, index,
-          index < seen.size() ? "repeated" : absl::StrCat("out of range: a blob has ", seen.size(), " cells")));
+          index < seen.size() ? "repeated"
+                              : absl::StrCat("out of range: a blob has ", seen.size(), " cells")));
     }
     seen[index] = true;
   }
@@ -68,7 +70,8 @@ size_t BlobRequest::BulkReplyBytes() const {
   if (outputs_.cells) each += cells * BytesPerCell(cell_size);
   if (outputs_.blob_proof) each += kBytesPerPoint;
   // Less than a blob's worth of input can only get an error.
-  return each * std::ranges::count_if(items, [](const ProveItem& item) { return item.data.size() >= kBytesPerBlob; });
+  return each * std::ranges::count_if(
+                    items, [](const ProveItem& item) { return item.data.size() >= kBytesPerBlob; });
 }
 
 BlobRequest::Results BlobRequest::Run(const Site& site, Items batch) const {
@@ -76,12 +79,13 @@ BlobRequest::Results BlobRequest::Run(const Site& site, Items batch) const {
 }
 
 void BlobRequest::AddEvidence(ProveItem& item) const {
-  item.outputs.commitment |= item.outputs.cell_proofs || item.outputs.blob_proof || item.expected_commitment;
+  item.outputs.commitment |=
+      item.outputs.cell_proofs || item.outputs.blob_proof || item.expected_commitment;
   item.outputs.cells = true;
 }
 
-absl::StatusOr<size_t> BlobRequest::Check(const Site& site, Items batch,
-                                          std::span<const absl::StatusOr<ProveResult>> results) const {
+absl::StatusOr<size_t> BlobRequest::Check(
+    const Site& site, Items batch, std::span<const absl::StatusOr<ProveResult>> results) const {
   Evidence evidence(site, cell_size);
   size_t checked = 0;
   for (size_t i = 0; i < batch.size(); ++i) {
@@ -104,7 +108,9 @@ absl::StatusOr<size_t> BlobRequest::Check(const Site& site, Items batch,
       evidence.AddCommitment(blob, result.commitment);
     }
     if (item.outputs.blob_proof) {
-      evidence.AddBlobProof(blob, result.commitment, item.challenge_commitment.value_or(result.commitment), result.blob_proof);
+      evidence.AddBlobProof(blob, result.commitment,
+                            item.challenge_commitment.value_or(result.commitment),
+                            result.blob_proof);
     }
     ++checked;
   }
@@ -122,10 +128,12 @@ Answer BlobRequest::Encode(absl::StatusOr<ProveResult> result) const {
         .Bytes(M::kVersionedHashFieldNumber, VersionedHash(result->commitment));
   }
   if (outputs_.cell_proofs) {
-    writer.Bytes(M::kCellProofsFieldNumber, Select(std::move(result->cell_proofs), kBytesPerPoint, cell_indices_));
+    writer.Bytes(M::kCellProofsFieldNumber,
+                 Select(std::move(result->cell_proofs), kBytesPerPoint, cell_indices_));
   }
   if (outputs_.cells) {
-    writer.Bytes(M::kCellsFieldNumber, Select(std::move(result->cells), BytesPerCell(cell_size), cell_indices_));
+    writer.Bytes(M::kCellsFieldNumber,
+                 Select(std::move(result->cells), BytesPerCell(cell_size), cell_indices_));
   }
   if (outputs_.blob_proof) writer.Bytes(M::kBlobProofFieldNumber, std::move(result->blob_proof));
   return writer.Finish();

@@ -19,9 +19,13 @@ absl::Status Terms::Apply(const Rules& rules, bool has_cells, Request& request) 
                      : priority == v1::PRIORITY_BULK ? Priority::kBulk
                                                      : Priority::kNormal;
 
-  const auto is_resident = [&](uint32_t size) { return std::ranges::count(rules.cell_sizes, size) > 0; };
+  const auto is_resident = [&](uint32_t size) {
+    return std::ranges::count(rules.cell_sizes, size) > 0;
+  };
   const bool wants_default = has_cells || is_resident(kDefaultCellSize);
-  request.cell_size = cell_size != 0 ? cell_size : wants_default ? kDefaultCellSize : rules.cell_sizes.front();
+  request.cell_size = cell_size != 0  ? cell_size
+                      : wants_default ? kDefaultCellSize
+                                      : rules.cell_sizes.front();
   if (is_resident(request.cell_size)) return absl::OkStatus();
   return absl::InvalidArgumentError(
       absl::StrFormat("field_elements_per_cell is %d, but the server has --cell_sizes=%s",
@@ -42,7 +46,8 @@ absl::Status CheckBlobSizes(const BytesList& blobs) {
     const size_t size = blobs.values[i].size();
     if (size == kBytesPerBlob) continue;
     const std::string cause = absl::StrFormat("has %d bytes, expected %d", size, kBytesPerBlob);
-    return WithBadBlob(absl::InvalidArgumentError(absl::StrCat("blob ", i, " ", cause)), {i, "it " + cause});
+    return WithBadBlob(absl::InvalidArgumentError(absl::StrCat("blob ", i, " ", cause)),
+                       {i, "it " + cause});
   }
   return absl::OkStatus();
 }

@@ -1,6 +1,6 @@
-// Mutates valid requests, and compares the operations' decoders with protobuf's generated parser. What
-// they accept, it must accept too, with no unknown field and the same contents. And however a message
-// is spelt, they must make the same of it. FK20_FUZZ_ROUNDS makes the run longer.
+// Mutates valid requests, and compares the operations' decoders with protobuf's generated parser.
+// What they accept, it must accept too, with no unknown field and the same contents. And however a
+// message is spelt, they must make the same of it. FK20_FUZZ_ROUNDS makes the run longer.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -24,9 +24,13 @@ namespace {
 
 using google::protobuf::Message;
 
-const Rules kRules{{.max_blobs_per_request = 4, .max_cells_per_request = 6, .max_openings_per_request = 3}, {64, 16}};
+const Rules kRules{
+    {.max_blobs_per_request = 4, .max_cells_per_request = 6, .max_openings_per_request = 3},
+    {64, 16}};
 
-std::string Text(const auto&... parts) { return absl::StrJoin(std::tuple(parts...), "|", absl::StreamFormatter()) + ";"; }
+std::string Text(const auto&... parts) {
+  return absl::StrJoin(std::tuple(parts...), "|", absl::StreamFormatter()) + ";";
+}
 std::string List(const auto& numbers) { return absl::StrJoin(numbers, ","); }
 
 // Writes down what it is asked to do. Each of its cell proofs is filled with the cell's index.
@@ -35,14 +39,18 @@ class Recorder final : public Engine {
   const EngineInfo& info() const override { return info_; }
   BatchLimits Limits(uint32_t) const override { return {}; }
 
-  Results<ProveResult> Prove(std::span<const ProveItem> items, Source source, uint32_t cell_size, Urgency) override {
+  Results<ProveResult> Prove(std::span<const ProveItem> items, Source source, uint32_t cell_size,
+                             Urgency) override {
     for (const ProveItem& item : items) {
       const auto [commitment, cell_proofs, cells, blob_proof] = item.outputs;
-      notes += Text(item.data, List(item.cell_indices), item.expected_commitment.value_or(""), item.challenge_commitment.value_or("none"));
-      notes += Text(static_cast<int>(source), cell_size, commitment, cell_proofs, cells, blob_proof);
+      notes += Text(item.data, List(item.cell_indices), item.expected_commitment.value_or(""),
+                    item.challenge_commitment.value_or("none"));
+      notes +=
+          Text(static_cast<int>(source), cell_size, commitment, cell_proofs, cells, blob_proof);
     }
     ProveResult result{.cells = std::string(2 * kBytesPerBlob, '\0')};
-    for (uint32_t i = 0; i < CellsPerBlob(cell_size); ++i) result.cell_proofs.append(kBytesPerPoint, static_cast<char>(i));
+    for (uint32_t i = 0; i < CellsPerBlob(cell_size); ++i)
+      result.cell_proofs.append(kBytesPerPoint, static_cast<char>(i));
     return std::vector<absl::StatusOr<ProveResult>>(items.size(), result);
   }
 
@@ -52,7 +60,8 @@ class Recorder final : public Engine {
   }
 
   Verdicts VerifyCells(std::span<const CellBatch> batches, uint32_t cell_size, Urgency) override {
-    for (const CellBatch& b : batches) notes += Text(b.commitments, List(b.cell_indices), b.cells, b.proofs, cell_size);
+    for (const CellBatch& b : batches)
+      notes += Text(b.commitments, List(b.cell_indices), b.cells, b.proofs, cell_size);
     return std::vector<Verdict>(batches.size());
   }
 
@@ -76,16 +85,18 @@ class Recorder final : public Engine {
 absl::StatusOr<std::string> Meaning(std::string_view rpc, const absl::Cord& message) {
   static const std::unique_ptr<Referee> referee = NewReferee();
   const auto operation = std::ranges::find(Operations(), rpc, &Operation::rpc);
-  auto [id, decoded] = operation == Operations().end()
-                           ? DecodeStreamJob(message, kRules)
-                           : StreamJobRequest{0, (*operation)->Decode(message, kRules, CallKind::kUnary)};
+  auto [id, decoded] =
+      operation == Operations().end()
+          ? DecodeStreamJob(message, kRules)
+          : StreamJobRequest{0, (*operation)->Decode(message, kRules, CallKind::kUnary)};
   if (!decoded.ok()) return decoded.status();
   Request& request = **decoded;
   Recorder engine;
   const std::unique_ptr<Work> work = request.NewWork();
   work->Take(request, 0, request.size());
   ABSL_CHECK_OK(work->Run({engine, *referee, Urgency::kNormal}));
-  for (size_t i = 0; i < work->size(); ++i) engine.notes += Text(absl::HashOf(*work->Encode(i, request)));
+  for (size_t i = 0; i < work->size(); ++i)
+    engine.notes += Text(absl::HashOf(*work->Encode(i, request)));
   return Text(id, Name(request.priority)) + engine.notes;
 }
 
@@ -95,7 +106,8 @@ struct Seed {
 
   std::unique_ptr<Message> NewMessage() const {
     const auto* type = v1::Options::descriptor()->file()->FindMessageTypeByName(rpc + "Request");
-    return std::unique_ptr<Message>(google::protobuf::MessageFactory::generated_factory()->GetPrototype(type)->New());
+    return std::unique_ptr<Message>(
+        google::protobuf::MessageFactory::generated_factory()->GetPrototype(type)->New());
   }
 
   std::string Bytes() const {
@@ -106,20 +118,31 @@ struct Seed {
 };
 
 std::vector<Seed> Seeds() {
-  const std::string options = "options { outputs: [1, 2] cell_indices: [200, 0] field_elements_per_cell: 16 priority: 2 }";
-  const std::string recover = "blobs { cell_indices: [1, 300] cells: 'ab' commitment: 'c' } blobs {} ";
+  const std::string options =
+      "options { outputs: [1, 2] cell_indices: [200, 0] field_elements_per_cell: 16 priority: 2 }";
+  const std::string recover =
+      "blobs { cell_indices: [1, 300] cells: 'ab' commitment: 'c' } blobs {} ";
   const std::string blob(kBytesPerBlob, 'b'), one_blob = "blobs: '" + blob + "' ";
   return {
       {"Prove", one_blob + options, "0|bulk;" + blob + "|||none;0|16|1|1|0|0;"},
       {"Open", one_blob + "points: 'z' priority: 1", "0|urgent;" + blob + "|z;"},
       {"Recover", recover + options, "0|bulk;ab|1,300|c|none;2|16|1|1|0|0;|||none;"},
-      {"Stream", "id: 300 prove { blobs: ['ab', ''] commitments: ['c', 'd'] basis: 1 " + options + "}", "300|bulk;ab|||c;1|16|1|1|0|0;|||d;"},
+      {"Stream",
+       "id: 300 prove { blobs: ['ab', ''] commitments: ['c', 'd'] basis: 1 " + options + "}",
+       "300|bulk;ab|||c;1|16|1|1|0|0;|||d;"},
       {"Stream", "id: 1 recover {" + recover + "}", "1|normal;ab|1,300|c|none;2|64|0|1|1|0;"},
-      {"VerifyCells", "batches { commitments: 'c' cell_indices: [5, 4, 999] cells: 'ab' proofs: 'p' } batches {} "
-       "field_elements_per_cell: 16 priority: 1", "0|urgent;c|5,4,999|ab|p|16;||||16;"},
-      {"VerifyCellProofs", "blobs: 'a' commitments: 'c' cell_proofs: 'p' field_elements_per_cell: 16", "0|normal;a|||none;0|16|0|0|1|0;"},
-      {"VerifyBlobs", "blobs: ['a', 'b'] commitments: ['c', ''] proofs: ['p', 'q']", "0|normal;a|c|p;b||q;"},
-      {"VerifyOpenings", "openings { commitment: 'c' point: 'z' value: 'y' proof: 'p' } openings {} priority: 2", "0|bulk;c|z|y|p;|||;"},
+      {"VerifyCells",
+       "batches { commitments: 'c' cell_indices: [5, 4, 999] cells: 'ab' proofs: 'p' } batches {} "
+       "field_elements_per_cell: 16 priority: 1",
+       "0|urgent;c|5,4,999|ab|p|16;||||16;"},
+      {"VerifyCellProofs",
+       "blobs: 'a' commitments: 'c' cell_proofs: 'p' field_elements_per_cell: 16",
+       "0|normal;a|||none;0|16|0|0|1|0;"},
+      {"VerifyBlobs", "blobs: ['a', 'b'] commitments: ['c', ''] proofs: ['p', 'q']",
+       "0|normal;a|c|p;b||q;"},
+      {"VerifyOpenings",
+       "openings { commitment: 'c' point: 'z' value: 'y' proof: 'p' } openings {} priority: 2",
+       "0|bulk;c|z|y|p;|||;"},
   };
 }
 
@@ -179,7 +202,8 @@ TEST(DecodingTest, EveryFieldOfEveryOperationArrivesInItsPlace) {
     EXPECT_GT(std::ranges::count(Seeds(), operation->rpc, &Seed::rpc), 0) << operation->rpc;
   }
   for (const Seed& seed : Seeds()) {
-    EXPECT_TRUE(Meaning(seed.rpc, absl::Cord(seed.Bytes())).value().starts_with(seed.meaning)) << seed.rpc;
+    EXPECT_TRUE(Meaning(seed.rpc, absl::Cord(seed.Bytes())).value().starts_with(seed.meaning))
+        << seed.rpc;
   }
 }
 
@@ -204,9 +228,12 @@ TEST(DecodingTest, AMutatedRequestMeansWhatProtobufSaysItMeans) {
         continue;
       }
       // Protobuf would cut such a number short, and drop all but the last job.
-      const auto says = [&](std::string_view words) { return absl::StrContains(ours.status().message(), words); };
+      const auto says = [&](std::string_view words) {
+        return absl::StrContains(ours.status().message(), words);
+      };
       if (says("holds the number") || says("more than one job")) continue;
-      ASSERT_TRUE(ours.value_or("") == Meaning(seed.rpc, theirs->SerializeAsCord()).value_or("")) << ours.status();
+      ASSERT_TRUE(ours.value_or("") == Meaning(seed.rpc, theirs->SerializeAsCord()).value_or(""))
+          << ours.status();
     }
   }
   EXPECT_GT(accepted, rounds / 50);

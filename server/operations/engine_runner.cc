@@ -39,7 +39,8 @@ std::vector<size_t> Surcharges(const Work& work, const Batch& batch) {
   size_t item = 0;
   for (const Slice& slice : batch) {
     size_t& surcharge = surcharges.emplace_back();
-    for (size_t i = slice.begin; i < slice.end; ++i) surcharge += work.IsFalseClaim(item++) ? kCostPerBlob : 0;
+    for (size_t i = slice.begin; i < slice.end; ++i)
+      surcharge += work.IsFalseClaim(item++) ? kCostPerBlob : 0;
   }
   return surcharges;
 }
@@ -52,7 +53,9 @@ absl::Status AsFault(const absl::Status& status) {
 
 }  // namespace
 
-size_t EngineRunner::Capacity(BatchKey key) const { return BatchCapacity(key, engine_.Limits(key.cell_size)); }
+size_t EngineRunner::Capacity(BatchKey key) const {
+  return BatchCapacity(key, engine_.Limits(key.cell_size));
+}
 
 absl::StatusOr<Runner::Delivery> EngineRunner::Run(const Batch& batch, Urgency urgency) {
   const Request& first = JobOf(batch.front()).request();
@@ -71,7 +74,8 @@ absl::StatusOr<Runner::Delivery> EngineRunner::Run(const Batch& batch, Urgency u
 
   const absl::Time start = SteadyNow();
   FK20_RETURN_IF_ERROR(AsFault(work->Run({engine_, referee_, urgency})));
-  metrics_.RecordBatch(operation.step, work->size(), operation.unit == Operation::Unit::kBlobs, SteadyNow() - start);
+  metrics_.RecordBatch(operation.step, work->size(), operation.unit == Operation::Unit::kBlobs,
+                       SteadyNow() - start);
   if (check_all) FK20_RETURN_IF_ERROR(Check(*work, urgency));
 
   // The items go along so that their memory is freed after the lane is. Nobody waits for a sample.

@@ -32,7 +32,8 @@ uint64_t FindId(const absl::Cord& message) {
   return id;
 }
 
-// Protobuf merges the pieces of a message, which is what joining their bytes does, if each is whole.
+// Protobuf merges the pieces of a message, which is what joining their bytes does, if each is
+// whole.
 void AppendPiece(FieldReader& reader, absl::Cord& message) {
   const absl::Cord piece = reader.Bytes();
   FieldReader fields(piece, "a job");
@@ -48,15 +49,19 @@ DecodedRequest DecodeJob(const absl::Cord& message, const Rules& rules) {
   const auto id = [](FieldReader& reader) { reader.Uint64(); };
   const auto piece = [&](FieldReader& reader) {
     const Operation* named = reader.field() == M::kProveFieldNumber ? &kProve : &kRecover;
-    if (operation != nullptr && operation != named) reader.Refuse("StreamRequest holds more than one job");
+    if (operation != nullptr && operation != named)
+      reader.Refuse("StreamRequest holds more than one job");
     operation = named;
     AppendPiece(reader, job);
   };
   FK20_RETURN_IF_ERROR(ReadFields(message, "StreamRequest", Field(M::kIdFieldNumber, id),
-                                  Field(M::kProveFieldNumber, piece), Field(M::kRecoverFieldNumber, piece)));
-  if (operation == nullptr) return absl::InvalidArgumentError("StreamRequest holds neither prove nor recover");
+                                  Field(M::kProveFieldNumber, piece),
+                                  Field(M::kRecoverFieldNumber, piece)));
+  if (operation == nullptr)
+    return absl::InvalidArgumentError("StreamRequest holds neither prove nor recover");
   DecodedRequest request = operation->Decode(job, rules, CallKind::kStream);
-  if (request.ok() && (*request)->size() == 0) return absl::InvalidArgumentError("the job has no blobs");
+  if (request.ok() && (*request)->size() == 0)
+    return absl::InvalidArgumentError("the job has no blobs");
   return request;
 }
 
@@ -66,7 +71,9 @@ StreamJobRequest DecodeStreamJob(const absl::Cord& message, const Rules& rules) 
   return {FindId(message), DecodeJob(message, rules)};
 }
 
-absl::Status DecodeInfoRequest(const absl::Cord& message) { return ReadFields(message, "GetInfoRequest"); }
+absl::Status DecodeInfoRequest(const absl::Cord& message) {
+  return ReadFields(message, "GetInfoRequest");
+}
 
 absl::Cord EncodeUnaryResponse(std::span<absl::Cord> answers) {
   FieldWriter writer;

@@ -23,6 +23,7 @@ absl::Cord EncodeStreamResponse(uint64_t id, size_t index, Answer answer);
 absl::Cord EncodeJobError(uint64_t id, const absl::Status& error);
 
 absl::Status DecodeInfoRequest(const absl::Cord& message);
-absl::Cord EncodeInfo(std::span<const EngineInfo> engines, std::string_view setup_digest, const Limits& limits);
+absl::Cord EncodeInfo(std::span<const EngineInfo> engines, std::string_view setup_digest,
+                      const Limits& limits);
 
 }  // namespace fk20

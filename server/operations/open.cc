@@ -9,7 +9,9 @@ namespace {
 class Open final : public TypedRequest<OpenItem, absl::StatusOr<Opening>> {
   size_t Cost(const OpenItem&) const override { return kCostPerBlob; }
 
-  Results Run(const Site& site, Items batch) const override { return site.engine.Open(batch, site.urgency); }
+  Results Run(const Site& site, Items batch) const override {
+    return site.engine.Open(batch, site.urgency);
+  }
 
   absl::StatusOr<size_t> Check(const Site& site, Items batch,
                                std::span<const absl::StatusOr<Opening>> results) const override {
@@ -18,7 +20,8 @@ class Open final : public TypedRequest<OpenItem, absl::StatusOr<Opening>> {
     blobs.reserve(batch.size());  // The evidence keeps views of them.
     for (size_t i = 0; i < batch.size(); ++i) {
       if (!results[i].ok()) continue;
-      if (results[i]->point != batch[i].point) return SelfCheckFailure("the engine opened the wrong point");
+      if (results[i]->point != batch[i].point)
+        return SelfCheckFailure("the engine opened the wrong point");
       evidence.AddCommitment(blobs.emplace_back(batch[i].blob), results[i]->commitment);
       evidence.AddOpening(*results[i]);
     }
@@ -43,7 +46,8 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind) {
   BytesList blobs{"blobs", BlobsBound(rules)}, points{"points", BlobsBound(rules)};
   Terms terms;
   FK20_RETURN_IF_ERROR(ReadFields(message, "OpenRequest", Field(M::kBlobsFieldNumber, blobs),
-                                  Field(M::kPointsFieldNumber, points), Field(M::kPriorityFieldNumber, terms.priority)));
+                                  Field(M::kPointsFieldNumber, points),
+                                  Field(M::kPriorityFieldNumber, terms.priority)));
   auto request = std::make_unique<Open>();
   FK20_RETURN_IF_ERROR(terms.Apply(rules, /*has_cells=*/false, *request));
   FK20_RETURN_IF_ERROR(points.CheckOneForEach(blobs));
@@ -56,6 +60,7 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind) {
 
 }  // namespace
 
-extern constexpr Operation kOpen{"Open", "open", Operation::Unit::kBlobs, /*gives_verdicts=*/false, Decode};
+extern constexpr Operation kOpen{"Open", "open", Operation::Unit::kBlobs, /*gives_verdicts=*/false,
+                                 Decode};
 
 }  // namespace fk20

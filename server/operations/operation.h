@@ -1,5 +1,5 @@
-// An operation is one kind of work that callers can ask for. Each has a file in this folder, with its
-// decoding, cost, running, self-check and encoding, and a line in operations.cc.
+// An operation is one kind of work that callers can ask for. Each has a file in this folder, with
+// its decoding, cost, running, self-check and encoding, and a line in operations.cc.
 #pragma once
 
 #include <cstddef>

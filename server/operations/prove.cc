@@ -10,7 +10,8 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind ki
   const auto options = [&](FieldReader& reader) { request->ReadOptions(reader); };
   uint32_t basis = 0;
   FK20_RETURN_IF_ERROR(ReadFields(message, "ProveRequest", Field(M::kBlobsFieldNumber, blobs),
-                                  Field(M::kOptionsFieldNumber, options), Field(M::kBasisFieldNumber, basis),
+                                  Field(M::kOptionsFieldNumber, options),
+                                  Field(M::kBasisFieldNumber, basis),
                                   Field(M::kCommitmentsFieldNumber, commitments)));
   if (!v1::Basis_IsValid(static_cast<int>(basis))) return UnknownEnum("Basis", basis);
   if (!commitments.values.empty()) FK20_RETURN_IF_ERROR(commitments.CheckOneForEach(blobs));
@@ -27,6 +28,7 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind ki
 
 }  // namespace
 
-extern constexpr Operation kProve{"Prove", "prove", Operation::Unit::kBlobs, /*gives_verdicts=*/false, Decode};
+extern constexpr Operation kProve{"Prove", "prove", Operation::Unit::kBlobs,
+                                  /*gives_verdicts=*/false, Decode};
 
 }  // namespace fk20

@@ -7,8 +7,9 @@ absl::Status DecodePartialBlob(const absl::Cord& message, ProveItem& item) {
   using M = v1::PartialBlob;
   const auto indices = [&](FieldReader& reader) { ReadCellIndices(reader, item.cell_indices); };
   std::string commitment;
-  FK20_RETURN_IF_ERROR(ReadFields(message, "PartialBlob", Field(M::kCellIndicesFieldNumber, indices),
-                                  Field(M::kCellsFieldNumber, item.data), Field(M::kCommitmentFieldNumber, commitment)));
+  FK20_RETURN_IF_ERROR(ReadFields(
+      message, "PartialBlob", Field(M::kCellIndicesFieldNumber, indices),
+      Field(M::kCellsFieldNumber, item.data), Field(M::kCommitmentFieldNumber, commitment)));
   if (!commitment.empty()) item.expected_commitment = std::move(commitment);
   return absl::OkStatus();
 }
@@ -23,12 +24,14 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind) {
   const auto options = [&](FieldReader& reader) { request->ReadOptions(reader); };
   FK20_RETURN_IF_ERROR(ReadFields(message, "RecoverRequest", Field(M::kBlobsFieldNumber, blob),
                                   Field(M::kOptionsFieldNumber, options)));
-  FK20_RETURN_IF_ERROR(request->Complete(rules, Source::kCells, {.cell_proofs = true, .cells = true}));
+  FK20_RETURN_IF_ERROR(
+      request->Complete(rules, Source::kCells, {.cell_proofs = true, .cells = true}));
   return request;
 }
 
 }  // namespace
 
-extern constexpr Operation kRecover{"Recover", "recover", Operation::Unit::kBlobs, /*gives_verdicts=*/false, Decode};
+extern constexpr Operation kRecover{"Recover", "recover", Operation::Unit::kBlobs,
+                                    /*gives_verdicts=*/false, Decode};
 
 }  // namespace fk20

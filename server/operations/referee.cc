@@ -55,8 +55,8 @@ blst_fr ExtendedRoot() {
   return root;
 }
 
-// The Lagrange polynomials of the n roots of X^n - c are (X^n - c) x / (n c (X - x)). These are their
-// values at z, in bit-reversed order, for the roots x = first * step^i.
+// The Lagrange polynomials of the n roots of X^n - c are (X^n - c) x / (n c (X - x)). These are
+// their values at z, in bit-reversed order, for the roots x = first * step^i.
 std::vector<blst_fr> LagrangeAt(const blst_fr& z, const blst_fr& first, const blst_fr& step) {
   const blst_fr c = ToTheSize(first), scale = (ToTheSize(z) - c) / (Number(kElementsPerBlob) * c);
   std::vector<blst_fr> values(kElementsPerBlob);

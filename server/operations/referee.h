@@ -9,7 +9,8 @@
 
 namespace fk20 {
 
-// Evaluates polynomials at one secret point. Two that agree there are the same. Any thread may use it.
+// Evaluates polynomials at one secret point. Two that agree there are the same. Any thread may use
+// it.
 class Referee {
  public:
   // What 4096 field elements say of a polynomial.

@@ -12,14 +12,15 @@ constexpr size_t kMostVerdictsPerBatch = 256;
 
 Job::Spec SpecOf(const Request& request, Sender sender, absl::Time deadline) {
   const auto step = std::ranges::find(Operations(), request.operation) - Operations().begin();
-  return {.priority = request.priority,
-          .key = {.step = static_cast<uint32_t>(step),
-                  .cell_size = request.cell_size,
-                  .variant = request.variant,
-                  .most_items = request.operation->gives_verdicts ? kMostVerdictsPerBatch : SIZE_MAX},
-          .deadline = deadline,
-          .costs = request.Costs(),
-          .sender = sender};
+  return {
+      .priority = request.priority,
+      .key = {.step = static_cast<uint32_t>(step),
+              .cell_size = request.cell_size,
+              .variant = request.variant,
+              .most_items = request.operation->gives_verdicts ? kMostVerdictsPerBatch : SIZE_MAX},
+      .deadline = deadline,
+      .costs = request.Costs(),
+      .sender = sender};
 }
 
 }  // namespace

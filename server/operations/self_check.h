@@ -16,7 +16,8 @@ namespace fk20 {
 // UNAVAILABLE, as is every failure below.
 absl::Status SelfCheckFailure(std::string_view cause);
 
-// Gathers claims about a batch's outputs, and verifies them together. It keeps views of their bytes.
+// Gathers claims about a batch's outputs, and verifies them together. It keeps views of their
+// bytes.
 class Evidence {
  public:
   Evidence(const Site& site, uint32_t cell_size) : site_(site), cell_size_(cell_size) {}

@@ -39,7 +39,8 @@ class TypedRequest : public Request {
   virtual size_t Cost(const Item& item) const = 0;
   virtual void AddEvidence(Item&) const {}
   virtual Results Run(const Site& site, Items batch) const = 0;
-  virtual absl::StatusOr<size_t> Check(const Site& site, Items batch, std::span<const Result> results) const = 0;
+  virtual absl::StatusOr<size_t> Check(const Site& site, Items batch,
+                                       std::span<const Result> results) const = 0;
   virtual bool IsFalseClaim(const Result&) const { return false; }
   virtual Answer Encode(Result result) const = 0;
 

@@ -39,7 +39,10 @@ class VerdictRequest : public TypedRequest<Claim, Verdict> {
     const M::Kind kind = verdict.kind == Kind::kValid     ? M::KIND_VALID
                          : verdict.kind == Kind::kInvalid ? M::KIND_INVALID
                                                           : M::KIND_MALFORMED;
-    return FieldWriter().Number(M::kKindFieldNumber, kind).Bytes(M::kReasonFieldNumber, std::move(verdict.reason)).Finish();
+    return FieldWriter()
+        .Number(M::kKindFieldNumber, kind)
+        .Bytes(M::kReasonFieldNumber, std::move(verdict.reason))
+        .Finish();
   }
 };
 

@@ -1,5 +1,5 @@
-// Extends each blob, and verifies all of its cells. Proving again and comparing bytes would take the
-// device's word for "valid", and is slower on a CPU.
+// Extends each blob, and verifies all of its cells. Proving again and comparing bytes would take
+// the device's word for "valid", and is slower on a CPU.
 #include "kernels/cells.h"
 #include "server/operations/verdict_request.h"
 
@@ -17,8 +17,10 @@ class VerifyCellProofs final : public VerdictRequest<ProvedBlob> {
 
   Results Run(const Site& site, Items claims) const override {
     std::vector<ProveItem> blobs;
-    for (const ProvedBlob& claim : claims) blobs.push_back({.data = claim.blob, .outputs = {.cells = true}});
-    FK20_ASSIGN_OR_RETURN(auto extended, site.engine.Prove(blobs, Source::kBlob, cell_size, site.urgency));
+    for (const ProvedBlob& claim : claims)
+      blobs.push_back({.data = claim.blob, .outputs = {.cells = true}});
+    FK20_ASSIGN_OR_RETURN(auto extended,
+                          site.engine.Prove(blobs, Source::kBlob, cell_size, site.urgency));
 
     std::vector<CellBatch> batches(claims.size());
     for (size_t i = 0; i < claims.size(); ++i) {
@@ -29,9 +31,11 @@ class VerifyCellProofs final : public VerdictRequest<ProvedBlob> {
       // The first half is the caller's own bytes, so no fault can get another blob verified.
       absl::Cord cells = claims[i].blob;
       cells.Append(absl::Cord(std::move(extended[i]->cells)).Subcord(kBytesPerBlob, kBytesPerBlob));
-      batches[i] = AllCells(std::string(claims[i].commitment), std::move(cells), claims[i].cell_proofs, cell_size);
+      batches[i] = AllCells(std::string(claims[i].commitment), std::move(cells),
+                            claims[i].cell_proofs, cell_size);
     }
-    FK20_ASSIGN_OR_RETURN(std::vector<Verdict> verdicts, site.engine.VerifyCells(batches, cell_size, site.urgency));
+    FK20_ASSIGN_OR_RETURN(std::vector<Verdict> verdicts,
+                          site.engine.VerifyCells(batches, cell_size, site.urgency));
     for (size_t i = 0; i < claims.size(); ++i) {
       if (extended[i].ok()) continue;
       verdicts[i] = {Verdict::Kind::kMalformed, std::string(extended[i].status().message())};
@@ -45,10 +49,11 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind) {
   const Bound bound = BlobsBound(rules);
   BytesList blobs{"blobs", bound}, commitments{"commitments", bound}, proofs{"cell_proofs", bound};
   Terms terms;
-  FK20_RETURN_IF_ERROR(ReadFields(message, "VerifyCellProofsRequest", Field(M::kBlobsFieldNumber, blobs),
-                                  Field(M::kCommitmentsFieldNumber, commitments), Field(M::kCellProofsFieldNumber, proofs),
-                                  Field(M::kFieldElementsPerCellFieldNumber, terms.cell_size),
-                                  Field(M::kPriorityFieldNumber, terms.priority)));
+  FK20_RETURN_IF_ERROR(ReadFields(
+      message, "VerifyCellProofsRequest", Field(M::kBlobsFieldNumber, blobs),
+      Field(M::kCommitmentsFieldNumber, commitments), Field(M::kCellProofsFieldNumber, proofs),
+      Field(M::kFieldElementsPerCellFieldNumber, terms.cell_size),
+      Field(M::kPriorityFieldNumber, terms.priority)));
   auto request = std::make_unique<VerifyCellProofs>();
   FK20_RETURN_IF_ERROR(terms.Apply(rules, /*has_cells=*/true, *request));
   FK20_RETURN_IF_ERROR(commitments.CheckOneForEach(blobs));
@@ -61,6 +66,8 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind) {
 
 }  // namespace
 
-extern constexpr Operation kVerifyCellProofs{"VerifyCellProofs", "verify_cell_proofs", Operation::Unit::kBlobs, /*gives_verdicts=*/true, Decode};
+extern constexpr Operation kVerifyCellProofs{"VerifyCellProofs", "verify_cell_proofs",
+                                             Operation::Unit::kBlobs, /*gives_verdicts=*/true,
+                                             Decode};
 
 }  // namespace fk20

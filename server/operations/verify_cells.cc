@@ -4,7 +4,9 @@ namespace fk20 {
 namespace {
 
 class VerifyCells final : public VerdictRequest<CellBatch> {
-  size_t Cost(const CellBatch& batch) const override { return std::max<size_t>(1, batch.cell_indices.size()); }
+  size_t Cost(const CellBatch& batch) const override {
+    return std::max<size_t>(1, batch.cell_indices.size());
+  }
 
   Results Run(const Site& site, Items batches) const override {
     return site.engine.VerifyCells(batches, cell_size, site.urgency);
@@ -20,7 +22,8 @@ absl::Status DecodeBatch(const absl::Cord& message, Bound bound, size_t& cells, 
     });
   };
   return ReadFields(message, "CellBatch", Field(M::kCommitmentsFieldNumber, batch.commitments),
-                    Field(M::kCellIndicesFieldNumber, indices), Field(M::kCellsFieldNumber, batch.cells),
+                    Field(M::kCellIndicesFieldNumber, indices),
+                    Field(M::kCellsFieldNumber, batch.cells),
                     Field(M::kProofsFieldNumber, batch.proofs));
 }
 
@@ -34,7 +37,8 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind) {
     reader.Update(DecodeBatch(reader.Bytes(), bound, cells, request->items.emplace_back()));
   };
   Terms terms;
-  FK20_RETURN_IF_ERROR(ReadFields(message, "VerifyCellsRequest", Field(M::kBatchesFieldNumber, batch),
+  FK20_RETURN_IF_ERROR(ReadFields(message, "VerifyCellsRequest",
+                                  Field(M::kBatchesFieldNumber, batch),
                                   Field(M::kFieldElementsPerCellFieldNumber, terms.cell_size),
                                   Field(M::kPriorityFieldNumber, terms.priority)));
   FK20_RETURN_IF_ERROR(terms.Apply(rules, /*has_cells=*/true, *request));
@@ -43,6 +47,7 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind) {
 
 }  // namespace
 
-extern constexpr Operation kVerifyCells{"VerifyCells", "verify_cells", Operation::Unit::kCells, /*gives_verdicts=*/true, Decode};
+extern constexpr Operation kVerifyCells{"VerifyCells", "verify_cells", Operation::Unit::kCells,
+                                        /*gives_verdicts=*/true, Decode};
 
 }  // namespace fk20

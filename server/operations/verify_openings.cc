@@ -6,13 +6,16 @@ namespace {
 class VerifyOpenings final : public VerdictRequest<Opening> {
   size_t Cost(const Opening&) const override { return 1; }
 
-  Results Run(const Site& site, Items openings) const override { return site.engine.VerifyOpenings(openings, site.urgency); }
+  Results Run(const Site& site, Items openings) const override {
+    return site.engine.VerifyOpenings(openings, site.urgency);
+  }
 };
 
 absl::Status DecodeOpening(const absl::Cord& message, Opening& opening) {
   using M = v1::Opening;
   return ReadFields(message, "Opening", Field(M::kCommitmentFieldNumber, opening.commitment),
-                    Field(M::kPointFieldNumber, opening.point), Field(M::kValueFieldNumber, opening.value),
+                    Field(M::kPointFieldNumber, opening.point),
+                    Field(M::kValueFieldNumber, opening.value),
                     Field(M::kProofFieldNumber, opening.proof));
 }
 
@@ -25,7 +28,8 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind) {
     reader.Update(DecodeOpening(reader.Bytes(), request->items.emplace_back()));
   };
   Terms terms;
-  FK20_RETURN_IF_ERROR(ReadFields(message, "VerifyOpeningsRequest", Field(M::kOpeningsFieldNumber, opening),
+  FK20_RETURN_IF_ERROR(ReadFields(message, "VerifyOpeningsRequest",
+                                  Field(M::kOpeningsFieldNumber, opening),
                                   Field(M::kPriorityFieldNumber, terms.priority)));
   FK20_RETURN_IF_ERROR(terms.Apply(rules, /*has_cells=*/false, *request));
   return request;
@@ -33,6 +37,8 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind) {
 
 }  // namespace
 
-extern constexpr Operation kVerifyOpenings{"VerifyOpenings", "verify_openings", Operation::Unit::kOpenings, /*gives_verdicts=*/true, Decode};
+extern constexpr Operation kVerifyOpenings{"VerifyOpenings", "verify_openings",
+                                           Operation::Unit::kOpenings, /*gives_verdicts=*/true,
+                                           Decode};
 
 }  // namespace fk20

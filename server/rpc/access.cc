@@ -10,7 +10,8 @@ namespace {
 bool Report(std::string_view what, const absl::StatusOr<bool>& changed, absl::Status& error) {
   if (changed.value_or(false)) Log(LogLevel::kInfo, absl::StrCat("reloaded the ", what));
   if (!changed.ok() && changed.status() != error) {
-    Log(LogLevel::kWarning, absl::StrCat("keeping the old ", what, ": ", changed.status().message()));
+    Log(LogLevel::kWarning,
+        absl::StrCat("keeping the old ", what, ": ", changed.status().message()));
   }
   error = changed.status();
   return changed.value_or(false);

@@ -9,7 +9,8 @@
 
 namespace fk20 {
 
-// The certificates and the tokens. A slip in one of their files leaves the last good version in use.
+// The certificates and the tokens. A slip in one of their files leaves the last good version in
+// use.
 struct Access {
   static absl::StatusOr<Access> Load(const Config& config);
 

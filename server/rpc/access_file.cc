@@ -18,7 +18,8 @@ absl::StatusOr<std::string> AccessFile::Read() const {
   std::string text(kMostBytes + 1, '\0');
   std::ifstream file(path, std::ios::binary);
   file.read(text.data(), std::ssize(text));
-  if (!file.is_open() || file.bad()) return absl::ErrnoToStatus(errno, absl::StrCat("--", flag, "=", path));
+  if (!file.is_open() || file.bad())
+    return absl::ErrnoToStatus(errno, absl::StrCat("--", flag, "=", path));
   if (!file.eof()) return Refuse("larger than 1 MiB");
   return text.substr(0, file.gcount());
 }

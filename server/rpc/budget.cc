@@ -14,10 +14,12 @@ absl::StatusOr<Budget::Lease> Budget::Acquire(Sender sender, size_t amount, Prio
   const size_t share = limit_ - std::array{size_t{0}, limit_ / 8, limit_ / 4}[Rank(priority)];
   if (amount > share) {
     return absl::InvalidArgumentError(absl::StrFormat(
-        "the request needs %d bytes, and %s work may hold at most %d (%s); split it", amount, Name(priority), share, flag_));
+        "the request needs %d bytes, and %s work may hold at most %d (%s); split it", amount,
+        Name(priority), share, flag_));
   }
   const std::lock_guard lock(mutex_);
-  if (holdings_.total() + amount > share && !holdings_.UsageOf(sender).FitsReserve(amount, priority, limit_)) {
+  if (holdings_.total() + amount > share &&
+      !holdings_.UsageOf(sender).FitsReserve(amount, priority, limit_)) {
     return absl::ResourceExhaustedError(absl::StrFormat("%s (%s)", refusal_, flag_));
   }
   holdings_.Add(sender, amount);

@@ -12,8 +12,8 @@
 namespace fk20 {
 
 // A bound on something that calls hold. Bulk work may fill three quarters of it and normal work
-// seven eighths, so that the lower priorities are shed first. Past that, only the reserve of shares.h
-// is left. Any thread may use it.
+// seven eighths, so that the lower priorities are shed first. Past that, only the reserve of
+// shares.h is left. Any thread may use it.
 class Budget {
   struct GiveBack {
     Sender sender;
@@ -28,8 +28,8 @@ class Budget {
   // `refusal` says what has run out, and `flag` is the one that sets the limit, with its value.
   Budget(size_t limit, std::string refusal, std::string flag);
 
-  // Fails with RESOURCE_EXHAUSTED, or with INVALID_ARGUMENT if the amount could never fit. An amount
-  // of zero asks whether the sender is within its share.
+  // Fails with RESOURCE_EXHAUSTED, or with INVALID_ARGUMENT if the amount could never fit. An
+  // amount of zero asks whether the sender is within its share.
   absl::StatusOr<Lease> Acquire(Sender sender, size_t amount, Priority priority);
 
   size_t limit() const { return limit_; }

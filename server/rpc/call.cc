@@ -11,7 +11,8 @@ CallContext::CallContext(Rules request_rules, absl::Cord info, Scheduler& schedu
     : rules(std::move(request_rules)),
       info(std::move(info)),
       scheduler(scheduler),
-      calls(rules.limits.max_calls, "too many calls are in flight", absl::StrCat("--max_calls=", rules.limits.max_calls)),
+      calls(rules.limits.max_calls, "too many calls are in flight",
+            absl::StrCat("--max_calls=", rules.limits.max_calls)),
       memory(rules.limits.max_buffer_mib * kMiB, "no memory is left for requests and replies",
              absl::StrCat("--max_buffer_mib=", rules.limits.max_buffer_mib)) {}
 
@@ -20,14 +21,16 @@ size_t CallContext::MemoryFor(const Request& request, size_t message_bytes) {
   return message_bytes + request.BulkReplyBytes() + request.size() * kBytesPerItem;
 }
 
-absl::Status CallContext::Admit(std::shared_ptr<RequestJob> job, size_t bytes, Budget::Lease& lease) {
+absl::Status CallContext::Admit(std::shared_ptr<RequestJob> job, size_t bytes,
+                                Budget::Lease& lease) {
   const Job::Spec& spec = job->spec();
   FK20_ASSIGN_OR_RETURN(lease, memory.Acquire(spec.sender, bytes, spec.priority));
   absl::Status status = calls.Acquire(spec.sender, 0, spec.priority).status();
   if (status.ok()) {
     status = scheduler.Submit(std::move(job));
     if (absl::IsResourceExhausted(status)) {
-      status = absl::ResourceExhaustedError(absl::StrCat(status.message(), " (--max_queued_blobs=", rules.limits.max_queued_blobs, ")"));
+      status = absl::ResourceExhaustedError(absl::StrCat(
+          status.message(), " (--max_queued_blobs=", rules.limits.max_queued_blobs, ")"));
     }
   }
   if (!status.ok()) lease.reset();

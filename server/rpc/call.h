@@ -76,7 +76,9 @@ struct CallParts {
   Priority highest;
   absl::Time deadline;  // On the scheduler's clock.
 
-  void LimitPriority(Request& request) const { request.priority = std::max(request.priority, highest); }
+  void LimitPriority(Request& request) const {
+    request.priority = std::max(request.priority, highest);
+  }
 };
 
 // Without an operation it is GetInfo.

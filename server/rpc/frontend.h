@@ -7,10 +7,10 @@
 
 #include "absl/status/statusor.h"
 #include "server/address.h"
-#include "server/rpc/call.h"
 #include "server/config.h"
-#include "server/telemetry/metrics.h"
 #include "server/rpc/access.h"
+#include "server/rpc/call.h"
+#include "server/telemetry/metrics.h"
 
 namespace fk20 {
 

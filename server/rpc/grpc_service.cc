@@ -24,8 +24,10 @@ void GrpcService::Register(Method described) {
   using Handler = grpc::internal::CallbackBidiHandler<grpc::ByteBuffer, grpc::ByteBuffer>;
   Method& method = methods_.emplace_back(std::move(described));
   method.path = absl::StrCat("/", kServiceName, "/", method.name);
-  AddMethod(new grpc::internal::RpcServiceMethod(method.path.c_str(), RpcMethod::BIDI_STREAMING, /*handler=*/nullptr));
-  MarkMethodRawCallback(static_cast<int>(methods_.size()) - 1, new Handler([this, &method](grpc::CallbackServerContext* context) {
+  AddMethod(new grpc::internal::RpcServiceMethod(method.path.c_str(), RpcMethod::BIDI_STREAMING,
+                                                 /*handler=*/nullptr));
+  MarkMethodRawCallback(static_cast<int>(methods_.size()) - 1,
+                        new Handler([this, &method](grpc::CallbackServerContext* context) {
                           return new Reactor(*this, method, *context);
                         }));
 }
@@ -40,15 +42,17 @@ void GrpcService::Tick() {
 }
 
 void GrpcService::ShedUploads() {
-  const absl::Status reason = absl::ResourceExhaustedError(absl::StrCat(
-      "no memory is left for requests that are still arriving (--max_buffer_mib=", parts_.config.limits.max_buffer_mib, ")"));
+  const absl::Status reason = absl::ResourceExhaustedError(
+      absl::StrCat("no memory is left for requests that are still arriving (--max_buffer_mib=",
+                   parts_.config.limits.max_buffer_mib, ")"));
   const size_t budgeted = parts_.context.memory.used();
   const std::lock_guard lock(mutex_);
   const std::vector<Reactor*> reactors(reactors_.begin(), reactors_.end());
   std::vector<MemoryGuard::OpenCall> calls;
   for (const Reactor* reactor : reactors) calls.push_back(reactor->Describe());
   for (const size_t victim : memory_guard_.ChooseVictims(calls, budgeted)) {
-    Log(LogLevel::kWarning, absl::StrCat("memory is short, so a call is ended: it is from ", calls[victim].caller->name));
+    Log(LogLevel::kWarning, absl::StrCat("memory is short, so a call is ended: it is from ",
+                                         calls[victim].caller->name));
     reactors[victim]->Shed(reason);
   }
 }

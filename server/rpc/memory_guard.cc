@@ -33,13 +33,16 @@ void MemoryGuard::OnRequest(const std::string& peer, size_t bytes) {
   uploads_.Settle(peer, bytes);
 }
 
-size_t MemoryGuard::Growth() const { return std::max(ResidentBytes(), resting_bytes_) - resting_bytes_; }
+size_t MemoryGuard::Growth() const {
+  return std::max(ResidentBytes(), resting_bytes_) - resting_bytes_;
+}
 
 bool MemoryGuard::Measure() {
   const size_t ceiling = std::midpoint(limits_.MostHeldBytes(), limits_.MemoryBound());
   const bool chores = SteadyNow() >= next_chore_;
   if (chores) next_chore_ = SteadyNow() + kChorePeriod;
-  // Each arena would otherwise keep the pages of its own worst moment, and their sum would creep up.
+  // Each arena would otherwise keep the pages of its own worst moment, and their sum would creep
+  // up.
   if (chores || Growth() > ceiling) malloc_trim(0);
   const size_t growth = Growth();
   unexplained_bytes_ = std::max(growth, ceiling) - ceiling;
@@ -51,8 +54,8 @@ bool MemoryGuard::Measure() {
   return tight;
 }
 
-// The calls that are receiving share their connection's unsettled bytes. A caller can send more on the
-// others too, so they share them if none is.
+// The calls that are receiving share their connection's unsettled bytes. A caller can send more on
+// the others too, so they share them if none is.
 std::vector<size_t> MemoryGuard::Estimate(std::span<const OpenCall> calls) {
   struct Count {
     size_t all = 0, receiving = 0;
@@ -67,20 +70,23 @@ std::vector<size_t> MemoryGuard::Estimate(std::span<const OpenCall> calls) {
   for (const OpenCall& call : calls) {
     const Count count = counts[*call.peer];
     const size_t unsettled = uploads_.Unsettled(*call.peer, count.all * limits_.MaxRequestBytes());
-    const size_t share = count.receiving == 0 ? unsettled / count.all : call.receiving * unsettled / count.receiving;
+    const size_t share =
+        count.receiving == 0 ? unsettled / count.all : call.receiving * unsettled / count.receiving;
     bytes.push_back(call.waiting_bytes + share);
   }
   return bytes;
 }
 
-std::vector<size_t> MemoryGuard::ChooseVictims(std::span<const OpenCall> calls, size_t budgeted_bytes) {
+std::vector<size_t> MemoryGuard::ChooseVictims(std::span<const OpenCall> calls,
+                                               size_t budgeted_bytes) {
   std::vector<size_t> bytes = Estimate(calls);
   const size_t held = std::reduce(bytes.begin(), bytes.end(), budgeted_bytes);
   size_t excess = std::max(held, limits_.MostHeldBytes()) - limits_.MostHeldBytes();
   if (excess == 0 && unexplained_bytes_ > 0) {
     // The counts have missed something, as they do on a Unix socket, so assume the worst of each.
     excess = unexplained_bytes_;
-    for (size_t i = 0; i < calls.size(); ++i) bytes[i] += calls[i].receiving * limits_.MaxRequestBytes();
+    for (size_t i = 0; i < calls.size(); ++i)
+      bytes[i] += calls[i].receiving * limits_.MaxRequestBytes();
   }
 
   std::map<uint64_t, size_t> by_caller, by_connection;

@@ -43,7 +43,8 @@ absl::Status CheckSetupDigest(std::string_view wanted, std::string_view digest) 
 
 }  // namespace
 
-Reactor::Reactor(GrpcService& service, const GrpcService::Method& method, grpc::CallbackServerContext& context)
+Reactor::Reactor(GrpcService& service, const GrpcService::Method& method,
+                 grpc::CallbackServerContext& context)
     : service_(service),
       parts_(service.parts_),
       method_(method),
@@ -73,15 +74,20 @@ absl::Status Reactor::Accept() {
 
 absl::StatusOr<Caller> Reactor::Identify() const {
   const auto make = [&](std::string name, std::string_view identity, Priority highest) {
-    return Caller{std::move(name), {absl::HashOf(identity), absl::HashOf(identity, peer_)}, highest};
+    return Caller{
+        std::move(name), {absl::HashOf(identity), absl::HashOf(identity, peer_)}, highest};
   };
   if (const Tokens* tokens = parts_.access.tokens.get()) {
-    FK20_ASSIGN_OR_RETURN(const Tokens::Bearer bearer, tokens->Check(Metadata("authorization").value_or("")));
-    return make(absl::StrCat("token ", bearer.name), bearer.named ? bearer.name : bearer.hash, bearer.highest);
+    FK20_ASSIGN_OR_RETURN(const Tokens::Bearer bearer,
+                          tokens->Check(Metadata("authorization").value_or("")));
+    return make(absl::StrCat("token ", bearer.name), bearer.named ? bearer.name : bearer.hash,
+                bearer.highest);
   }
   if (!parts_.config.tls.client_ca.empty()) {
-    for (const grpc::string_ref& pem : context_.auth_context()->FindPropertyValues("x509_pem_cert")) {
-      return make(absl::StrCat("the certificate at ", peer_), {pem.data(), pem.size()}, Priority::kUrgent);
+    for (const grpc::string_ref& pem :
+         context_.auth_context()->FindPropertyValues("x509_pem_cert")) {
+      return make(absl::StrCat("the certificate at ", peer_), {pem.data(), pem.size()},
+                  Priority::kUrgent);
     }
   }
   const std::string host = peer_.substr(0, peer_.rfind(':'));
@@ -96,15 +102,19 @@ std::optional<std::string_view> Reactor::Metadata(const char* key) const {
 
 absl::Status Reactor::WhyCancelled() const {
   // The caller's timer may fire a moment before ours.
-  return SteadyNow() + absl::Milliseconds(10) >= deadline_ ? absl::DeadlineExceededError("the deadline has passed")
-                                                           : absl::CancelledError("the call was cancelled");
+  return SteadyNow() + absl::Milliseconds(10) >= deadline_
+             ? absl::DeadlineExceededError("the deadline has passed")
+             : absl::CancelledError("the call was cancelled");
 }
 
 void Reactor::CancelIfStalledSince(absl::Time limit, bool crowded) {
-  if (waiting_for_caller_.IsBefore(limit) || (crowded && response_ready_.IsBefore(limit))) context_.TryCancel();
+  if (waiting_for_caller_.IsBefore(limit) || (crowded && response_ready_.IsBefore(limit)))
+    context_.TryCancel();
 }
 
-MemoryGuard::OpenCall Reactor::Describe() const { return {&caller_, &peer_, start_, receiving_, call_->waiting_bytes()}; }
+MemoryGuard::OpenCall Reactor::Describe() const {
+  return {&caller_, &peer_, start_, receiving_, call_->waiting_bytes()};
+}
 
 void Reactor::Shed(const absl::Status& reason) {
   // The reason cannot pass a response that the caller does not read.
@@ -134,13 +144,15 @@ void Reactor::WriteAndFinish(absl::Cord message) {
 void Reactor::Finish(const absl::Status& status) {
   status_ = status;
   waiting_for_caller_.Set(SteadyNow());
-  ServerBidiReactor::Finish({static_cast<grpc::StatusCode>(status.code()), std::string(status.message()), ToErrorDetails(status)});
+  ServerBidiReactor::Finish({static_cast<grpc::StatusCode>(status.code()),
+                             std::string(status.message()), ToErrorDetails(status)});
 }
 
 void Reactor::OnReadDone(bool ok) {
   receiving_ = false;
   if (!method_.is_stream) waiting_for_caller_.Clear();
-  if (!ok) return context_.IsCancelled() ? call_->Abort(WhyCancelled()) : call_->OnRead(std::nullopt);
+  if (!ok)
+    return context_.IsCancelled() ? call_->Abort(WhyCancelled()) : call_->OnRead(std::nullopt);
   absl::Cord message = ToCord(input_);
   input_.Clear();
   service_.memory_guard_.OnRequest(peer_, message.size());
@@ -175,8 +187,9 @@ void Reactor::OnDone() {
   if (cancelled_ && status_.ok()) status_ = WhyCancelled();
   parts_.metrics.RecordCall(method_.name, status_.code(), SteadyNow() - start_);
   if (!status_.ok() && parts_.config.log_level == LogLevel::kDebug) {
-    Log(LogLevel::kDebug, absl::StrCat(method_.name, " from ", peer_, " (", Metadata("user-agent").value_or(""),
-                                       ") failed: ", status_.ToString()));
+    Log(LogLevel::kDebug,
+        absl::StrCat(method_.name, " from ", peer_, " (", Metadata("user-agent").value_or(""),
+                     ") failed: ", status_.ToString()));
   }
   delete this;
 }

@@ -17,9 +17,11 @@
 namespace fk20 {
 
 // Lives from a call's arrival until gRPC is done with it, and then deletes itself.
-class Reactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>, private Transport {
+class Reactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
+                      private Transport {
  public:
-  Reactor(GrpcService& service, const GrpcService::Method& method, grpc::CallbackServerContext& context);
+  Reactor(GrpcService& service, const GrpcService::Method& method,
+          grpc::CallbackServerContext& context);
 
   // These need the service's mutex, which keeps the reactor alive.
   void Drain() { call_->Drain(); }

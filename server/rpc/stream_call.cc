@@ -85,7 +85,8 @@ class StreamCall final : public Call, public std::enable_shared_from_this<Stream
   enum class Input : uint8_t { kIdle, kReading, kEnded, kRefused };
 
   struct StreamJob final : RequestJob, std::enable_shared_from_this<StreamJob> {
-    StreamJob(std::shared_ptr<StreamCall> owner, uint64_t id, std::unique_ptr<Request> request, size_t memory)
+    StreamJob(std::shared_ptr<StreamCall> owner, uint64_t id, std::unique_ptr<Request> request,
+              size_t memory)
         : RequestJob(std::move(request), owner->parts_.sender, owner->parts_.deadline),
           call(std::move(owner)),
           id(id),
@@ -158,7 +159,8 @@ class StreamCall final : public Call, public std::enable_shared_from_this<Stream
   // A job that finds the server full waits for the stream's earlier jobs, which will make room.
   // Only with none of those is it refused.
   void AdmitNextJob() {
-    const absl::Status status = parts_.context.Admit(next_job_, next_job_->memory, next_job_->lease);
+    const absl::Status status =
+        parts_.context.Admit(next_job_, next_job_->memory, next_job_->lease);
     if (absl::IsResourceExhausted(status) && !jobs_.empty()) return;
     const std::shared_ptr<StreamJob> job = std::move(next_job_);
     if (status.ok()) {
@@ -216,6 +218,8 @@ class StreamCall final : public Call, public std::enable_shared_from_this<Stream
 
 }  // namespace
 
-std::shared_ptr<Call> NewStreamCall(const CallParts& parts) { return std::make_shared<StreamCall>(parts); }
+std::shared_ptr<Call> NewStreamCall(const CallParts& parts) {
+  return std::make_shared<StreamCall>(parts);
+}
 
 }  // namespace fk20

@@ -21,7 +21,9 @@ namespace {
 template <typename T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
-Owned<BIO> Reader(const std::string& text) { return {BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), BIO_free_all}; }
+Owned<BIO> Reader(const std::string& text) {
+  return {BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), BIO_free_all};
+}
 
 // None, if the text ends in the middle of one.
 std::vector<Owned<X509>> ReadCertificates(const std::string& text) {
@@ -34,7 +36,8 @@ std::vector<Owned<X509>> ReadCertificates(const std::string& text) {
   return certificates;
 }
 
-absl::Status Check(const std::array<AccessFile, 3>& files, const std::array<std::string, 3>& texts) {
+absl::Status Check(const std::array<AccessFile, 3>& files,
+                   const std::array<std::string, 3>& texts) {
   const absl::Cleanup forget_errors = ERR_clear_error;
   const std::vector<Owned<X509>> chain = ReadCertificates(texts[0]);
   if (chain.empty()) return files[0].Refuse("not a PEM certificate chain");
@@ -42,11 +45,14 @@ absl::Status Check(const std::array<AccessFile, 3>& files, const std::array<std:
     return files[0].Refuse("the certificate has expired");
   }
   char no_password[] = "";  // Or OpenSSL would ask the terminal.
-  const Owned<EVP_PKEY> key(PEM_read_bio_PrivateKey(Reader(texts[1]).get(), nullptr, nullptr, no_password), EVP_PKEY_free);
+  const Owned<EVP_PKEY> key(
+      PEM_read_bio_PrivateKey(Reader(texts[1]).get(), nullptr, nullptr, no_password),
+      EVP_PKEY_free);
   if (!key || X509_check_private_key(chain.front().get(), key.get()) != 1) {
     return files[1].Refuse("not the unencrypted PEM key of --tls_cert");
   }
-  if (!files[2].path.empty() && ReadCertificates(texts[2]).empty()) return files[2].Refuse("not a PEM certificate");
+  if (!files[2].path.empty() && ReadCertificates(texts[2]).empty())
+    return files[2].Refuse("not a PEM certificate");
   return absl::OkStatus();
 }
 
@@ -55,10 +61,12 @@ absl::Status Publish(const std::string& text, int& descriptor) {
   const int fresh = memfd_create("fk20d-tls", MFD_CLOEXEC);
   const absl::Cleanup close_fresh = [fresh] { close(fresh); };
   if (write(fresh, text.data(), text.size()) == std::ssize(text)) {
-    const int placed = descriptor < 0 ? fcntl(fresh, F_DUPFD_CLOEXEC, 0) : dup3(fresh, descriptor, O_CLOEXEC);
+    const int placed =
+        descriptor < 0 ? fcntl(fresh, F_DUPFD_CLOEXEC, 0) : dup3(fresh, descriptor, O_CLOEXEC);
     if (placed >= 0) {
- descriptor = placed;
-return absl::OkStatus(); }
+      descriptor = placed;
+      return absl::OkStatus();
+    }
   }
   return absl::ErrnoToStatus(errno, "cannot copy the TLS files");
 }
@@ -81,7 +89,8 @@ absl::StatusOr<std::unique_ptr<Certificates>> Certificates::Load(const TlsFiles&
 absl::StatusOr<bool> Certificates::Reload() { return Update(/*first=*/false); }
 
 absl::StatusOr<bool> Certificates::Update(bool first) {
-  const std::array<AccessFile, 3> files = {{{"tls_cert", files_.cert}, {"tls_key", files_.key}, {"tls_client_ca", files_.client_ca}}};
+  const std::array<AccessFile, 3> files = {
+      {{"tls_cert", files_.cert}, {"tls_key", files_.key}, {"tls_client_ca", files_.client_ca}}};
   Texts texts;
   for (size_t i = 0; i < files.size(); ++i) {
     if (files[i].path.empty()) continue;
@@ -89,7 +98,8 @@ absl::StatusOr<bool> Certificates::Update(bool first) {
   }
   FK20_RETURN_IF_ERROR(Check(files, texts));
   if (texts == texts_) return false;
-  FK20_RETURN_IF_ERROR(Publish(texts[0] == texts[1] ? texts[0] : absl::StrCat(texts[0], "\n", texts[1]), identity_));
+  FK20_RETURN_IF_ERROR(
+      Publish(texts[0] == texts[1] ? texts[0] : absl::StrCat(texts[0], "\n", texts[1]), identity_));
   FK20_RETURN_IF_ERROR(Publish(texts[2], authorities_));
   texts_ = std::move(texts);
   return true;

@@ -9,8 +9,8 @@
 
 namespace fk20 {
 
-// The last good set of the TLS files. gRPC takes whatever a file holds, and fails every handshake or
-// aborts if that is unsound. So it watches a checked copy in memory. One thread may use this.
+// The last good set of the TLS files. gRPC takes whatever a file holds, and fails every handshake
+// or aborts if that is unsound. So it watches a checked copy in memory. One thread may use this.
 class Certificates {
  public:
   static absl::StatusOr<std::unique_ptr<Certificates>> Load(const TlsFiles& files);

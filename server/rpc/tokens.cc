@@ -23,7 +23,8 @@ using Bearer = Tokens::Bearer;
 AccessFile FileAt(const std::string& path) { return {"token_file", path}; }
 
 std::optional<Bearer> ParseLine(std::string_view line, size_t number) {
-  const std::vector<std::string_view> words = absl::StrSplit(line, absl::ByAnyChar(" \t"), absl::SkipEmpty());
+  const std::vector<std::string_view> words =
+      absl::StrSplit(line, absl::ByAnyChar(" \t"), absl::SkipEmpty());
   Bearer bearer{.hash = Sha256({words.front()}), .name = absl::StrCat("line ", number)};
   for (size_t i = 0; i < words.size(); ++i) {
     std::string_view word = words[i];
@@ -34,7 +35,9 @@ std::optional<Bearer> ParseLine(std::string_view line, size_t number) {
       bearer.named = true;
       continue;
     }
-    const auto is_meant = [&](Priority priority) { return word == absl::StrCat("priority=", Name(priority)); };
+    const auto is_meant = [&](Priority priority) {
+      return word == absl::StrCat("priority=", Name(priority));
+    };
     const auto priority = std::ranges::find_if(kPriorities, is_meant);
     if (priority == kPriorities.end()) return std::nullopt;
     bearer.highest = *priority;
@@ -53,8 +56,10 @@ absl::StatusOr<std::vector<Bearer>> Parse(const AccessFile& file, std::string_vi
     if (line.empty() || line.starts_with('#')) continue;
     const std::optional<Bearer> bearer = ParseLine(line, number);
     if (!bearer) {
-      return file.Refuse(absl::StrCat("line ", number, " is not a token, which is printable ASCII with no spaces, "
-                                      "and then at most name=NAME and priority=urgent, normal or bulk"));
+      return file.Refuse(
+          absl::StrCat("line ", number,
+                       " is not a token, which is printable ASCII with no spaces, "
+                       "and then at most name=NAME and priority=urgent, normal or bulk"));
     }
     bearers.push_back(*bearer);
   }
@@ -94,7 +99,8 @@ absl::StatusOr<Bearer> Tokens::Check(std::string_view authorization) const {
   if (!absl::StartsWithIgnoreCase(authorization, kScheme)) {
     return absl::UnauthenticatedError("the call needs the metadata `authorization: Bearer TOKEN`");
   }
-  const std::string hash = Sha256({absl::StripAsciiWhitespace(authorization.substr(kScheme.size()))});
+  const std::string hash =
+      Sha256({absl::StripAsciiWhitespace(authorization.substr(kScheme.size()))});
   const Bearer* found = nullptr;
   const std::lock_guard lock(mutex_);
   for (const Bearer& bearer : bearers_) {

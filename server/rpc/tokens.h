@@ -11,13 +11,13 @@
 
 namespace fk20 {
 
-// The bearer tokens of a file, whose lines are `TOKEN [name=NAME] [priority=HIGHEST]`, blank, or start
-// with #. Only their hashes are kept, and no error holds one. Any thread may call Check.
+// The bearer tokens of a file, whose lines are `TOKEN [name=NAME] [priority=HIGHEST]`, blank, or
+// start with #. Only their hashes are kept, and no error holds one. Any thread may call Check.
 class Tokens {
  public:
   struct Bearer {
     std::string hash;
-    std::string name;  // Its line's number, if it has none.
+    std::string name;    // Its line's number, if it has none.
     bool named = false;  // Tokens with one name are one caller.
     Priority highest = Priority::kUrgent;
 
@@ -27,9 +27,9 @@ class Tokens {
   // Fails if the file holds no token.
   static absl::StatusOr<std::unique_ptr<Tokens>> Load(std::string path);
 
-  // Reads the file again, and says whether its tokens have changed. An error changes nothing, and an
-  // empty file is an error: it takes one with a comment alone to revoke every token. A pipe is read
-  // only by Load.
+  // Reads the file again, and says whether its tokens have changed. An error changes nothing, and
+  // an empty file is an error: it takes one with a comment alone to revoke every token. A pipe is
+  // read only by Load.
   absl::StatusOr<bool> Reload();
 
   bool empty() const;

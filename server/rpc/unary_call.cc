@@ -15,7 +15,8 @@ namespace {
 
 class UnaryCall final : public Call, public std::enable_shared_from_this<UnaryCall> {
  public:
-  UnaryCall(const Operation* operation, const CallParts& parts) : operation_(operation), parts_(parts) {}
+  UnaryCall(const Operation* operation, const CallParts& parts)
+      : operation_(operation), parts_(parts) {}
 
   void Start() override { parts_.transport.Read(); }
 
@@ -67,7 +68,8 @@ class UnaryCall final : public Call, public std::enable_shared_from_this<UnaryCa
       Reply(context.info);
       return absl::OkStatus();
     }
-    FK20_ASSIGN_OR_RETURN(std::unique_ptr<Request> request, operation_->Decode(message, context.rules, CallKind::kUnary));
+    FK20_ASSIGN_OR_RETURN(std::unique_ptr<Request> request,
+                          operation_->Decode(message, context.rules, CallKind::kUnary));
     if (request->size() == 0) {
       Reply(absl::Cord());
       return absl::OkStatus();
@@ -75,7 +77,8 @@ class UnaryCall final : public Call, public std::enable_shared_from_this<UnaryCa
     const size_t most = context.rules.limits.max_response_bytes;
     if (const size_t bytes = request->BulkReplyBytes(); bytes > most) {
       return absl::InvalidArgumentError(absl::StrFormat(
-          "the reply would have %d bytes (--max_response_bytes=%d); use Stream, or ask for less", bytes, most));
+          "the reply would have %d bytes (--max_response_bytes=%d); use Stream, or ask for less",
+          bytes, most));
     }
     parts_.LimitPriority(*request);
     const size_t memory = CallContext::MemoryFor(*request, message.size());

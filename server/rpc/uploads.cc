@@ -68,7 +68,8 @@ void Uploads::Update(const Bytes& received) {
 
 size_t Uploads::Unsettled(const std::string& peer, size_t at_most) {
   Connection& connection = connections_[peer];
-  const size_t bytes = std::min(connection.received - std::min(connection.settled, connection.received), at_most);
+  const size_t bytes =
+      std::min(connection.received - std::min(connection.settled, connection.received), at_most);
   connection.settled = std::max(connection.settled, connection.received - bytes);
   return bytes;
 }

@@ -27,7 +27,9 @@ void Requeue(std::list<T>& list, typename std::list<T>::iterator member, bool do
 
 }  // namespace
 
-BatchKey FairQueue::next_key() const { return accounts_.front().lines.front().entries.front().job->spec().key; }
+BatchKey FairQueue::next_key() const {
+  return accounts_.front().lines.front().entries.front().job->spec().key;
+}
 
 void FairQueue::Push(std::shared_ptr<Job> job, absl::Time now) {
   const Sender sender = job->spec().sender;
@@ -107,7 +109,8 @@ void FairQueue::Charge(Sender sender, size_t cost) {
   PutInOrder(account);
 }
 
-void FairQueue::RemoveIf(absl::FunctionRef<bool(const Job&)> matches, std::vector<std::shared_ptr<Job>>& removed) {
+void FairQueue::RemoveIf(absl::FunctionRef<bool(const Job&)> matches,
+                         std::vector<std::shared_ptr<Job>>& removed) {
   const auto remove = [&](const Entry& entry) {
     if (!matches(*entry.job)) return false;
     costs_.Remove(entry.job->spec().sender, CostFrom(*entry.job, entry.next));

@@ -14,9 +14,9 @@
 
 namespace fk20 {
 
-// The waiting jobs of one priority. The caller that has been served least goes next. Its connections
-// take turns, and so do a connection's jobs. A turn is at most a quarter of a batch: so small jobs are
-// served whole and in order, and a large one holds up nobody. Not thread-safe.
+// The waiting jobs of one priority. The caller that has been served least goes next. Its
+// connections take turns, and so do a connection's jobs. A turn is at most a quarter of a batch: so
+// small jobs are served whole and in order, and a large one holds up nobody. Not thread-safe.
 class FairQueue {
  public:
   bool empty() const { return accounts_.empty(); }
@@ -37,7 +37,8 @@ class FairQueue {
   void Charge(Sender sender, size_t cost);
 
   // Drops the waiting items of the jobs that match, and appends those jobs to `removed`.
-  void RemoveIf(absl::FunctionRef<bool(const Job&)> matches, std::vector<std::shared_ptr<Job>>& removed);
+  void RemoveIf(absl::FunctionRef<bool(const Job&)> matches,
+                std::vector<std::shared_ptr<Job>>& removed);
 
  private:
   // No list is empty, and each is in the order of its members' turns.

@@ -38,9 +38,11 @@ absl::Status Scheduler::Submit(std::shared_ptr<Job> job) {
     const std::lock_guard lock(mutex_);
     if (!status_.ok()) return status_;
     Usage ahead;
-    for (size_t rank = 0; rank <= Rank(spec.priority); ++rank) ahead += queues_[rank].UsageOf(spec.sender);
+    for (size_t rank = 0; rank <= Rank(spec.priority); ++rank)
+      ahead += queues_[rank].UsageOf(spec.sender);
     const size_t limit = options_.max_waiting_cost;
-    if (ahead.total > 0 && ahead.total + cost > limit && !ahead.FitsReserve(cost, spec.priority, limit)) {
+    if (ahead.total > 0 && ahead.total + cost > limit &&
+        !ahead.FitsReserve(cost, spec.priority, limit)) {
       return absl::ResourceExhaustedError("the queue is full");
     }
     queues_[Rank(spec.priority)].Push(std::move(job), options_.now());

@@ -49,14 +49,15 @@ class FakeRunner final : public Runner {
     changed_.wait(lock, [&] { return free_running_ || outcomes_.contains(number); });
     if (!outcomes_[number].ok()) return outcomes_[number];
     std::vector<size_t> surcharges;
-    for (const Slice& slice : batch) surcharges.push_back(static_cast<FakeJob&>(*slice.job).name == 'f' ? 20 : 0);
+    for (const Slice& slice : batch)
+      surcharges.push_back(static_cast<FakeJob&>(*slice.job).name == 'f' ? 20 : 0);
     return Delivery{surcharges, [this](const Batch& done) {
-      for (const Slice& slice : done) {
-        for (size_t i = slice.begin; i < slice.end; ++i)
-          ++static_cast<FakeJob&>(*slice.job).runs[i];
-      }
-      return after_delivery();
-    }};
+                      for (const Slice& slice : done) {
+                        for (size_t i = slice.begin; i < slice.end; ++i)
+                          ++static_cast<FakeJob&>(*slice.job).runs[i];
+                      }
+                      return after_delivery();
+                    }};
   }
 
   // Waits for the batch with this number to start.
@@ -237,7 +238,8 @@ TEST_F(SchedulerTest, FullQueueShedsLowerPrioritiesFirst) {
 
 TEST_F(SchedulerTest, ManyJobsAndConnectionsWinACallerNoLargerShare) {
   Occupy();
-  for (uint64_t connection = 1; connection <= 8; ++connection) Submit('a', 2, {.sender = {1, connection}});
+  for (uint64_t connection = 1; connection <= 8; ++connection)
+    Submit('a', 2, {.sender = {1, connection}});
   Submit('b', 8, {.sender = {2, 9}});
   EXPECT_THAT(runner_.FinishEach(0, 4), ElementsAre("x", "aabbaabb", "aabbaabb", "aaaaaaaa"));
 }
@@ -253,7 +255,8 @@ TEST_F(SchedulerTest, ASurchargePutsItsCallerBack) {
   Occupy();
   Submit('f', 12, {.sender = {1, 1}});
   Submit('b', 20, {.sender = {2, 2}});
-  EXPECT_THAT(runner_.FinishEach(0, 5), ElementsAre("x", "ffbbffbb", "bbbbbbbb", "bbbbbbbb", "ffffffff"));
+  EXPECT_THAT(runner_.FinishEach(0, 5),
+              ElementsAre("x", "ffbbffbb", "bbbbbbbb", "bbbbbbbb", "ffffffff"));
 }
 
 TEST_F(SchedulerTest, AKeyMayBoundTheItemsOfABatch) {
@@ -263,7 +266,9 @@ TEST_F(SchedulerTest, AKeyMayBoundTheItemsOfABatch) {
 
 TEST_F(SchedulerTest, AFullQueueHasRoomForModestCallersOnly) {
   Occupy();
-  const auto fits = [&](size_t items, Sender sender) { return scheduler_->Submit(NewJob('a', items, {.sender = sender})).ok(); };
+  const auto fits = [&](size_t items, Sender sender) {
+    return scheduler_->Submit(NewJob('a', items, {.sender = sender})).ok();
+  };
   EXPECT_TRUE(fits(100, {1, 1}));
   EXPECT_FALSE(fits(1, {1, 1}));
   uint64_t connection = 2;

@@ -25,11 +25,13 @@ Usage& Usage::operator+=(const Usage& other) {
 
 bool Usage::FitsReserve(size_t amount, Priority priority, size_t limit) const {
   const size_t half = limit / 8;
-  const size_t for_connections = limit + half * (kPriorities.size() - Rank(priority)) / kPriorities.size();
+  const size_t for_connections =
+      limit + half * (kPriorities.size() - Rank(priority)) / kPriorities.size();
   const auto leaves_as_much = [&](size_t held, size_t ceiling) {
     return (total + amount) + (held + amount) <= ceiling;
   };
-  return leaves_as_much(by_connection, for_connections) || leaves_as_much(by_caller, for_connections + half);
+  return leaves_as_much(by_connection, for_connections) ||
+         leaves_as_much(by_caller, for_connections + half);
 }
 
 void Holdings::Add(Sender sender, size_t amount) {

@@ -1,7 +1,7 @@
 // How callers share something that is limited: the queue, the memory, the calls in flight.
 //
-// Anyone may take what is left of the limit, so a lone caller can use it all. Beyond the limit lies a
-// reserve of a quarter as much, where a caller may hold no more than it leaves for others. So a
+// Anyone may take what is left of the limit, so a lone caller can use it all. Beyond the limit lies
+// a reserve of a quarter as much, where a caller may hold no more than it leaves for others. So a
 // modest caller finds room, whatever another does. Half of the reserve works the same way among the
 // connections of one caller, since several programs may share an address.
 #pragma once

@@ -6,8 +6,8 @@
 #include <array>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 
 #include "absl/base/no_destructor.h"
@@ -112,7 +112,8 @@ void Log(LogLevel level, std::string_view text) {
   const std::optional<size_t> left_out = logger.repeats.Admit(text);
   if (!left_out) return;
   std::string message(text.substr(0, kLongestMessage));
-  if (*left_out > 0) absl::StrAppend(&message, " (after ", *left_out, " like it that were left out)");
+  if (*left_out > 0)
+    absl::StrAppend(&message, " (after ", *left_out, " like it that were left out)");
   const std::string escaped =
       logger.format == LogFormat::kJson
           ? nlohmann::json(message).dump(/*indent=*/-1, ' ', /*ensure_ascii=*/true,

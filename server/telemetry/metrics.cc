@@ -75,8 +75,7 @@ struct Metrics::State : prometheus::Collectable {
   Family<Histogram>& batch_size = NewHistogram("fk20_batch_size", "Items in a batch.");
   Family<Counter>& blobs = NewCounter("fk20_blobs_total", "Blobs that an engine has worked on.");
   Family<Gauge>& device_memory = NewGauge("fk20_device_memory_bytes", "Held by an engine.");
-  Family<Counter>& self_checks =
-      NewCounter("fk20_self_checks_total", "Results that were checked.");
+  Family<Counter>& self_checks = NewCounter("fk20_self_checks_total", "Results that were checked.");
 
   std::function<Load()> load;
   std::unique_ptr<prometheus::Exposer> exposer;
@@ -105,7 +104,8 @@ void Metrics::RecordWait(Priority priority, absl::Duration time) {
       .Observe(absl::ToDoubleSeconds(time));
 }
 
-void Metrics::RecordBatch(std::string_view step, size_t items, bool are_blobs, absl::Duration time) {
+void Metrics::RecordBatch(std::string_view step, size_t items, bool are_blobs,
+                          absl::Duration time) {
   const prometheus::Labels labels = {{"step", std::string(step)}};
   state_->compute_time.Add(labels, TimeBuckets()).Observe(absl::ToDoubleSeconds(time));
   state_->batch_size.Add(labels, SizeBuckets()).Observe(static_cast<double>(items));

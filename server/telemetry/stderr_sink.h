@@ -12,11 +12,13 @@
 
 namespace fk20 {
 
-// Writes on a thread of its own, so that a stderr that nobody reads holds up no other. While that is
-// a mebibyte behind, lines are dropped. It must never be destroyed.
+// Writes on a thread of its own, so that a stderr that nobody reads holds up no other. While that
+// is a mebibyte behind, lines are dropped. It must never be destroyed.
 class StderrSink final : public spdlog::sinks::base_sink<std::mutex> {
  public:
-  StderrSink() { std::thread([this] { Write(); }).detach(); }
+  StderrSink() {
+    std::thread([this] { Write(); }).detach();
+  }
 
   void WaitUntilWritten(std::chrono::milliseconds at_most) {
     std::unique_lock lock(mutex_);

@@ -16,8 +16,8 @@ void BytesList::operator()(FieldReader& reader) {
 
 absl::Status BytesList::CheckOneForEach(const BytesList& other) const {
   if (values.size() == other.values.size()) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrFormat("the request has %d %s but %d %s",
-                                                    other.values.size(), other.name, values.size(), name));
+  return absl::InvalidArgumentError(absl::StrFormat(
+      "the request has %d %s but %d %s", other.values.size(), other.name, values.size(), name));
 }
 
 }  // namespace fk20

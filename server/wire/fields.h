@@ -58,7 +58,8 @@ struct Field {
 
 // Every error is INVALID_ARGUMENT.
 template <typename... Targets>
-absl::Status ReadFields(const absl::Cord& message, std::string_view type, Field<Targets>... fields) {
+absl::Status ReadFields(const absl::Cord& message, std::string_view type,
+                        Field<Targets>... fields) {
   FieldReader reader(message, type);
   while (reader.Next()) {
     const bool known = (... || (reader.field() == fields.number && (fields.Read(reader), true)));

@@ -1,5 +1,5 @@
 // The comb's digits and table, and which comb a budget buys.
-#include "kernels/fk20/comb.h"
+#include "kernels/stages/comb.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "kernels/fk20/table.h"
-#include "kernels/pipeline/comb_choice.h"
+#include "kernels/engine/comb_choice.h"
+#include "kernels/stages/table.h"
 #include "kernels/testing/random.h"
 #include "kernels/testing/reference.h"
 

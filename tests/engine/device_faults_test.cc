@@ -1,5 +1,5 @@
-// Every launch of every operation goes wrong in every way, on the real pipeline, under the server's own
-// self-check. A launch's output is whatever it changes in its lane's memory.
+// Every launch of every operation goes wrong in every way, on the real pipeline, under the server's
+// own self-check. A launch's output is whatever it changes in its lane's memory.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -7,16 +7,16 @@
 #include <map>
 
 #include "fk20/v1/kzg_service.pb.h"
-#include "kernels/cpu/cpu_device.h"
-#include "kernels/pipeline/pipeline.h"
+#include "kernels/device/cpu/cpu_device.h"
+#include "kernels/engine/pipeline.h"
 #include "server/operations/operation.h"
 #include "tests/engine/fixture.h"
 
 namespace fk20::testing {
 namespace {
 
-// A stale output is that of the same launch for another request. A skipped launch leaves whatever was
-// there, which another stage may have written.
+// A stale output is that of the same launch for another request. A skipped launch leaves whatever
+// was there, which another stage may have written.
 enum class Fault : uint8_t { kZero, kStale, kFlip, kSkip };
 
 // Its allocations are on record, so that a tap can reach them.
@@ -24,10 +24,13 @@ class OpenDevice final : public Device {
  public:
   std::string name() const override { return device_->name(); }
   DeviceShape shape() const override { return {.threads = 1, .products_per_batch = 1e6}; }
-  absl::StatusOr<std::unique_ptr<Stream>> NewStream(Urgency urgency) override { return device_->NewStream(urgency); }
+  absl::StatusOr<std::unique_ptr<Stream>> NewStream(Urgency urgency) override {
+    return device_->NewStream(urgency);
+  }
   absl::StatusOr<void*> AllocateBytes(size_t bytes, Place place) override {
     FK20_ASSIGN_OR_RETURN(void* const memory, device_->AllocateBytes(bytes, place));
-    if (place == Place::kStaging && lane.empty()) lane = {latest_, {static_cast<char*>(memory), bytes}};
+    if (place == Place::kStaging && lane.empty())
+      lane = {latest_, {static_cast<char*>(memory), bytes}};
     latest_ = {static_cast<char*>(memory), bytes};
     return memory;
   }
@@ -46,14 +49,19 @@ class Saboteur {
   Saboteur() {
     auto device = std::make_unique<OpenDevice>();
     device_ = device.get();
-    auto tapped = std::make_unique<TappedDevice>(std::move(device), std::bind_front(&Saboteur::Launch, this));
-    engine_ = NewPipeline({.pool = std::make_shared<ThreadPool>(), .device = std::move(tapped)}, TestSetup(), {.table_mib = 48}).value();
+    auto tapped =
+        std::make_unique<TappedDevice>(std::move(device), std::bind_front(&Saboteur::Launch, this));
+    engine_ = NewPipeline({.pool = std::make_shared<ThreadPool>(), .device = std::move(tapped)},
+                          TestSetup(), {.table_mib = 48})
+                  .value();
   }
 
   // The answers, unless the server would have stopped. `launch` goes wrong, if there is one.
-  std::optional<std::vector<Answer>> Serve(const Operation& operation, const std::string& message, bool check,
-                                           int launch = -1, Fault fault = Fault::kSkip) {
-    const auto request = operation.Decode(absl::Cord(message), {{}, {kDefaultCellSize}}, CallKind::kUnary).value();
+  std::optional<std::vector<Answer>> Serve(const Operation& operation, const std::string& message,
+                                           bool check, int launch = -1,
+                                           Fault fault = Fault::kSkip) {
+    const auto request =
+        operation.Decode(absl::Cord(message), {{}, {kDefaultCellSize}}, CallKind::kUnary).value();
     const std::unique_ptr<Work> work = request->NewWork();
     work->Take(*request, 0, request->size());
     for (size_t i = 0; check && i < work->size(); ++i) work->AddEvidence(i);
@@ -91,20 +99,23 @@ class Saboteur {
     } else if (fault_ != Fault::kSkip) {
       const Output output = LaunchAndCompare(stream, stage);
       if (fault_ == Fault::kFlip && !output.empty()) *output[output.size() / 2].first ^= 1;
-      for (const auto& [place, bytes] : output) std::memset(place, 0, fault_ == Fault::kZero ? kWord : 0);
+      for (const auto& [place, bytes] : output)
+        std::memset(place, 0, fault_ == Fault::kZero ? kWord : 0);
     }
     return absl::OkStatus();
   }
 
   Output LaunchAndCompare(Stream& stream, const Stage& stage) const {
     std::vector<std::string> before;
-    for (const std::span<char> memory : device_->lane) before.emplace_back(memory.data(), memory.size());
+    for (const std::span<char> memory : device_->lane)
+      before.emplace_back(memory.data(), memory.size());
     stream.Launch(stage);
     Output output;
     for (size_t i = 0; i < before.size(); ++i) {
       for (size_t at = 0; at + kWord <= before[i].size(); at += kWord) {
         char* const place = &device_->lane[i][at];
-        if (std::memcmp(place, &before[i][at], kWord) != 0) output.emplace_back(place, std::string(place, kWord));
+        if (std::memcmp(place, &before[i][at], kWord) != 0)
+          output.emplace_back(place, std::string(place, kWord));
       }
     }
     return output;
@@ -126,7 +137,8 @@ struct Case {
 
 std::vector<Case> ProvingCases(const Known& earlier, const Known& known) {
   const auto both = [&](std::string name, std::string rpc, auto make) {
-    return Case{std::move(name), std::move(rpc), make(earlier).SerializeAsString(), make(known).SerializeAsString()};
+    return Case{std::move(name), std::move(rpc), make(earlier).SerializeAsString(),
+                make(known).SerializeAsString()};
   };
   const auto prove = [&](std::string name, v1::Output output, v1::Basis basis) {
     return both(std::move(name), "Prove", [=](const Known& blob) {
@@ -155,11 +167,12 @@ std::vector<Case> ProvingCases(const Known& earlier, const Known& known) {
           prove("Commitment", v1::OUTPUT_COMMITMENT, v1::BASIS_UNSPECIFIED),
           prove("BlobProof", v1::OUTPUT_BLOB_PROOF, v1::BASIS_UNSPECIFIED),
           prove("CellsOfCoefficients", v1::OUTPUT_CELLS, v1::BASIS_COEFFICIENTS),
-          both("Recover", "Recover", recover), both("Open", "Open", open)};
+          both("Recover", "Recover", recover),
+          both("Open", "Open", open)};
 }
 
-// Each has a true claim, then one that is false in a way that zeros would hide, then one whose proof is
-// all that differs from the earlier request's.
+// Each has a true claim, then one that is false in a way that zeros would hide, then one whose
+// proof is all that differs from the earlier request's.
 std::vector<Case> VerifyingCases(const Known& known) {
   const Known zero({});
   const std::string infinity = zero.commitment, proofs = known.Proofs(kDefaultCellSize);
@@ -176,8 +189,11 @@ std::vector<Case> VerifyingCases(const Known& known) {
         const bool wrong = spoilt && i == (claim == 2 ? 9 : 1);
         batch.add_cell_indices(i);
         *batch.mutable_commitments() += blob.commitment;
-        *batch.mutable_cells() += (wrong && claim == 1 ? known : blob).cells.substr(i * kWidth, kWidth);
-        *batch.mutable_proofs() += claim == 0 || (wrong && claim == 2) ? proofs.substr(i * kBytesPerPoint, kBytesPerPoint) : infinity;
+        *batch.mutable_cells() +=
+            (wrong && claim == 1 ? known : blob).cells.substr(i * kWidth, kWidth);
+        *batch.mutable_proofs() += claim == 0 || (wrong && claim == 2)
+                                       ? proofs.substr(i * kBytesPerPoint, kBytesPerPoint)
+                                       : infinity;
       }
     }
     return request;
@@ -185,13 +201,16 @@ std::vector<Case> VerifyingCases(const Known& known) {
   const auto blobs = [&](bool spoilt) {
     v1::VerifyBlobsRequest request;
     const std::string proof = known.BlobProof(known.commitment);
-    for (const auto& blob : {known.blob, spoilt ? known.blob : zero.blob, known.blob}) request.add_blobs(blob);
-    for (const auto& commitment : {known.commitment, infinity, known.commitment}) request.add_commitments(commitment);
+    for (const auto& blob : {known.blob, spoilt ? known.blob : zero.blob, known.blob})
+      request.add_blobs(blob);
+    for (const auto& commitment : {known.commitment, infinity, known.commitment})
+      request.add_commitments(commitment);
     for (const auto& each : {proof, infinity, spoilt ? infinity : proof}) request.add_proofs(each);
     return request;
   };
   const auto openings = [&](bool spoilt) {
-    const Opening truth = known.OpenAt(Fr::FromInteger(5)), nothing = zero.OpenAt(Fr::FromInteger(5));
+    const Opening truth = known.OpenAt(Fr::FromInteger(5)),
+                  nothing = zero.OpenAt(Fr::FromInteger(5));
     v1::VerifyOpeningsRequest request;
     for (const Opening& each : {truth, nothing, truth}) {
       v1::Opening& opening = *request.add_openings();
@@ -209,7 +228,8 @@ std::vector<Case> VerifyingCases(const Known& known) {
     request.add_cell_proofs(zero.Proofs(kDefaultCellSize));
     return request;
   };
-  return {both("VerifyCells", cells), both("VerifyBlobs", blobs), both("VerifyOpenings", openings), both("VerifyCellProofs", cell_proofs)};
+  return {both("VerifyCells", cells), both("VerifyBlobs", blobs), both("VerifyOpenings", openings),
+          both("VerifyCellProofs", cell_proofs)};
 }
 
 bool IsValid(const Answer& answer) {
@@ -217,7 +237,8 @@ bool IsValid(const Answer& answer) {
   return verdict.ParseFromString(*answer) && verdict.kind() == v1::Verdict::KIND_VALID;
 }
 
-// Calls judge(truth, answers) for each fault that the server would survive. Returns how many it would not.
+// Calls judge(truth, answers) for each fault that the server would survive. Returns how many it
+// would not.
 int Sabotage(const Case& sample, bool check, auto judge) {
   static Saboteur& saboteur = *new Saboteur;
   const Operation& operation = **std::ranges::find(Operations(), sample.rpc, &Operation::rpc);
@@ -225,8 +246,10 @@ int Sabotage(const Case& sample, bool check, auto judge) {
   int stopped = 0;
   for (int launch = saboteur.Record(operation, sample.earlier, check) - 1; launch >= 0; --launch) {
     for (const Fault fault : {Fault::kZero, Fault::kStale, Fault::kFlip, Fault::kSkip}) {
-      SCOPED_TRACE(::testing::Message() << sample.name << ", launch " << launch << ", fault " << static_cast<int>(fault));
-      if (fault == Fault::kSkip || fault == Fault::kZero) saboteur.Serve(operation, sample.earlier, false);
+      SCOPED_TRACE(::testing::Message() << sample.name << ", launch " << launch << ", fault "
+                                        << static_cast<int>(fault));
+      if (fault == Fault::kSkip || fault == Fault::kZero)
+        saboteur.Serve(operation, sample.earlier, false);
       const auto answers = saboteur.Serve(operation, sample.request, check, launch, fault);
       stopped += !answers;
       if (answers) judge(truth, *answers);
@@ -235,7 +258,9 @@ int Sabotage(const Case& sample, bool check, auto judge) {
   return stopped;
 }
 
-void ExpectTruth(const std::vector<Answer>& truth, const std::vector<Answer>& answers) { EXPECT_TRUE(answers == truth); }
+void ExpectTruth(const std::vector<Answer>& truth, const std::vector<Answer>& answers) {
+  EXPECT_TRUE(answers == truth);
+}
 
 TEST(DeviceFaultsTest, UnderTheSelfCheckNoWrongResultLeaves) {
   for (const Case& sample : ProvingCases(Known::Seeded(1), Known::Seeded(2))) {
@@ -253,7 +278,8 @@ TEST(DeviceFaultsTest, WithoutItNoFalseClaimIsValid) {
   for (const Case& sample : VerifyingCases(Known::Seeded(1))) {
     Sabotage(sample, /*check=*/false, [](const auto& truth, const auto& answers) {
       ASSERT_FALSE(IsValid(truth.back()));
-      for (size_t i = 0; i < truth.size(); ++i) EXPECT_TRUE(IsValid(truth[i]) || !IsValid(answers[i])) << i;
+      for (size_t i = 0; i < truth.size(); ++i)
+        EXPECT_TRUE(IsValid(truth[i]) || !IsValid(answers[i])) << i;
     });
   }
 }

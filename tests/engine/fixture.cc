@@ -3,11 +3,11 @@
 #include <map>
 #include <utility>
 
-#include "kernels/cpu/cpu_device.h"
 #include "kernels/cpu/cpu_engine.h"
-#include "kernels/cuda/cuda_device.h"
+#include "kernels/device/cpu/cpu_device.h"
+#include "kernels/device/cuda/cuda_device.h"
+#include "kernels/engine/pipeline.h"
 #include "kernels/hash.h"
-#include "kernels/pipeline/pipeline.h"
 #include "kernels/testing/random.h"
 
 namespace fk20::testing {
@@ -28,7 +28,7 @@ absl::StatusOr<std::unique_ptr<Engine>> NewEngine(const std::string& place,
                                                   const std::shared_ptr<const Setup>& setup,
                                                   EngineOptions options) {
   static const std::map<std::string, size_t> kTableMib = {
-      {"cpu", 200}, {"mimic", 200}, {"cuda", 0}, {"cuda_small", 1024}, {"cuda_plain", 18}};
+      {"cpu", 200}, {"cpu_as_gpu", 200}, {"cuda", 0}, {"cuda_small", 1024}, {"cuda_plain", 18}};
   if (options.table_mib == 0) options.table_mib = kTableMib.at(place);
   if (place == "cpu") return NewCpuEngine(setup, options);
   if (place == "cuda" || place == "cuda_small") return NewCudaEngine(setup, options, 0);
@@ -83,7 +83,7 @@ Engine& EngineTest::engine() {
   std::unique_ptr<Engine>& engine = engines[GetParam()];
   if (engine == nullptr) {
     EngineOptions options;
-    if (GetParam() != "mimic") options.cell_sizes = {64, 32, 16};
+    if (GetParam() != "cpu_as_gpu") options.cell_sizes = {64, 32, 16};
     engine = NewEngine(GetParam(), TestSetup(), options).value();
   }
   return *engine;
@@ -95,7 +95,7 @@ std::string WithModulusAt(std::string elements, size_t index) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, EngineTest,
-                         ::testing::Values("cpu", "mimic", "cuda", "cuda_small", "cuda_plain"),
+                         ::testing::Values("cpu", "cpu_as_gpu", "cuda", "cuda_small", "cuda_plain"),
                          PlaceTest::Name);
 
 }  // namespace fk20::testing

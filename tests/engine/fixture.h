@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/device/thread_pool.h"
+#include "kernels/base/thread_pool.h"
 #include "kernels/engine.h"
 #include "kernels/testing/places.h"
 #include "kernels/testing/reference.h"
@@ -18,7 +18,7 @@ Fr Secret();
 std::shared_ptr<const Setup> TestSetup();
 ThreadPool& Pool();
 
-// The places are "cpu"; "mimic", where the CPU makes the choices of a small GPU; "cuda";
+// The places are "cpu"; "cpu_as_gpu", where the CPU makes the choices of a small GPU; "cuda";
 // "cuda_small", with the tables of a consumer card; and "cuda_plain", with the smallest tables and
 // no tensor cores.
 absl::StatusOr<std::unique_ptr<Engine>> NewEngine(const std::string& place,
@@ -48,7 +48,7 @@ struct Known {
 
 class EngineTest : public PlaceTest {
  protected:
-  // Shared by the tests of one place. On the CPU, "mimic" has only the default cell size.
+  // Shared by the tests of one place. On the CPU, "cpu_as_gpu" has only the default cell size.
   static Engine& engine();
 
   static std::vector<absl::StatusOr<ProveResult>> Prove(const std::vector<ProveItem>& items,

@@ -1,5 +1,5 @@
 // What the pipeline asks of a device, and what it does when the device fails.
-#include "kernels/pipeline/pipeline.h"
+#include "kernels/engine/pipeline.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>

@@ -134,7 +134,8 @@ TEST_P(EngineTest, EveryTableSizeGivesTheSameBytes) {
     const std::vector lone = {known.Item(kEverything)};
     ExpectEverything(own->Prove(lone, Source::kBlob, 64, Urgency::kNormal).value()[0], known, 64);
     const std::vector items(OnGpu() ? 40 : 2, known.Item(kEverything));
-    ExpectEverything(own->Prove(items, Source::kBlob, 64, Urgency::kNormal).value().back(), known, 64);
+    ExpectEverything(own->Prove(items, Source::kBlob, 64, Urgency::kNormal).value().back(), known,
+                     64);
   }
 }
 

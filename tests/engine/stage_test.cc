@@ -5,10 +5,10 @@
 #include <set>
 
 #include "absl/log/absl_check.h"
-#include "kernels/cpu/cpu_device.h"
-#include "kernels/cuda/cuda_device.h"
-#include "kernels/pipeline/blob_steps.h"
-#include "kernels/pipeline/comb_choice.h"
+#include "kernels/device/cpu/cpu_device.h"
+#include "kernels/device/cuda/cuda_device.h"
+#include "kernels/engine/blob_steps.h"
+#include "kernels/engine/comb_choice.h"
 #include "kernels/testing/random.h"
 #include "tests/engine/fixture.h"
 

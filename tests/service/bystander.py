@@ -36,16 +36,25 @@ def endure(server: Server, misdeed: str, seconds: float, rate: float, scale: int
             peak = max(peak, server.resident_mib())
 
     def bench(priority: str, batch: int) -> subprocess.Popen[bytes]:
-        flags = f"--priority={priority} --batch={batch} --rate={rate} --duration={seconds}s --warmup=0"
+        flags = (
+            f"--priority={priority} --batch={batch} --rate={rate} --duration={seconds}s --warmup=0"
+        )
         flags += f" --server={server.address} --attempts=1 --check=0 --concurrency=2 --json"
-        return subprocess.Popen(["client/fk20", "bench", *flags.split()], stdout=subprocess.PIPE, env={"FK20_TOKEN": "polite"})
+        return subprocess.Popen(
+            ["client/fk20", "bench", *flags.split()],
+            stdout=subprocess.PIPE,
+            env={"FK20_TOKEN": "polite"},
+        )
 
     threading.Thread(target=watch, daemon=True).start()
     try:
         with Hostile(server, "hostile", scale).does(misdeed):
             time.sleep(min(seconds / 4, 1))
             callers = {"urgent": bench("urgent", 1), "normal": bench("normal", 6)}
-            outputs = {name: caller.communicate(timeout=seconds + PATIENCE)[0] for name, caller in callers.items()}
+            outputs = {
+                name: caller.communicate(timeout=seconds + PATIENCE)[0]
+                for name, caller in callers.items()
+            }
     finally:
         over.set()
     return Outcome({name: json.loads(output) for name, output in outputs.items()}, peak)
@@ -59,10 +68,23 @@ def main(seconds: float, *flags: str) -> bool:
             resting = server.resident_mib()
             for misdeed in MISDEEDS:
                 outcome = endure(server, misdeed, seconds / len(MISDEEDS), 60 if on_gpu else 0.5)
-                calls, failed = (sum(report[field] for report in outcome.reports.values()) for field in ["calls", "failed_calls"])
-                p99, growth = outcome.reports["urgent"]["latency_ms"]["p99"], outcome.peak_mib - resting
-                print(f"{misdeed}: {calls} calls, {failed} failed, urgent p99 {p99} ms, +{growth} MiB", flush=True)
-                passed &= failed == 0 and growth <= MEMORY_BOUND_MIB and (p99 < URGENT_P99_MS or not on_gpu)
+                calls, failed = (
+                    sum(report[field] for report in outcome.reports.values())
+                    for field in ["calls", "failed_calls"]
+                )
+                p99, growth = (
+                    outcome.reports["urgent"]["latency_ms"]["p99"],
+                    outcome.peak_mib - resting,
+                )
+                print(
+                    f"{misdeed}: {calls} calls, {failed} failed, urgent p99 {p99} ms, +{growth} MiB",
+                    flush=True,
+                )
+                passed &= (
+                    failed == 0
+                    and growth <= MEMORY_BOUND_MIB
+                    and (p99 < URGENT_P99_MS or not on_gpu)
+                )
     return passed
 
 

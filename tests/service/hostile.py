@@ -18,7 +18,9 @@ from tests.service.raw_call import RawCall
 from tests.service.server import Server
 
 GENERATOR = bytes.fromhex(Path("kernels/setup/mainnet.txt").read_text().split()[4163])
-FALSE_CLAIM = pb.CellBatch(commitments=b"\xc0" + bytes(47), cell_indices=[0], cells=(1).to_bytes(32) * 64, proofs=GENERATOR)
+FALSE_CLAIM = pb.CellBatch(
+    commitments=b"\xc0" + bytes(47), cell_indices=[0], cells=(1).to_bytes(32) * 64, proofs=GENERATOR
+)
 SMALL_WINDOW = [("grpc.http2.bdp_probe", 0)]
 CELLS = [pb.OUTPUT_CELLS]
 
@@ -63,7 +65,9 @@ class Hostile:
     def idle_streams(self) -> None:
         stream = self._channel().stream_stream("/fk20.v1.KzgService/Stream")
         for _ in range(1024 // self._scale + 8):
-            self._stack.callback(stream(iter(self._over.wait, True), metadata=self._metadata).cancel)
+            self._stack.callback(
+                stream(iter(self._over.wait, True), metadata=self._metadata).cancel
+            )
 
     def unread_replies_and_unfinished_uploads(self) -> None:
         request = prove(512 // self._scale, outputs=CELLS).SerializeToString()

@@ -158,7 +158,9 @@ def test_memory_is_bounded_and_bulk_work_gets_less_of_it():
 def test_a_request_that_can_never_fit_is_not_told_to_retry():
     with FaultyServer("--max_buffer_mib=8") as server:
         request = prove(17, outputs=CELLS, priority=BULK)
-        assert_fails(lambda: server.stub.Prove(request), "INVALID_ARGUMENT", "--max_buffer_mib=8", "split it")
+        assert_fails(
+            lambda: server.stub.Prove(request), "INVALID_ARGUMENT", "--max_buffer_mib=8", "split it"
+        )
         jobs = [pb.StreamRequest(prove=job) for job in (prove(), request, prove())]
         assert sorted(r.job_error.code for r in server.stub.Stream(iter(jobs))) == [0, 0, 3]
 

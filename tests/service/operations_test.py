@@ -196,7 +196,9 @@ def test_a_stderr_that_nobody_reads_holds_up_neither_calls_nor_sigterm():
     command = [FAKE_FK20D, "--listen=127.0.0.1:0", "--log_level=debug"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=writer, text=True) as server:
         try:
-            stub = kzg_service_pb2_grpc.KzgServiceStub(grpc.insecure_channel(server.stdout.readline().split()[-1]))
+            stub = kzg_service_pb2_grpc.KzgServiceStub(
+                grpc.insecure_channel(server.stdout.readline().split()[-1])
+            )
             assert_fails(lambda: stub.Prove(pb.ProveRequest(basis=9)), "INVALID_ARGUMENT")
             assert stub.Prove(prove(), timeout=PATIENCE).results
             server.terminate()

@@ -74,7 +74,9 @@ class RawCall:
         if kind == WINDOW_UPDATE:
             self._windows[stream] += int.from_bytes(payload)
         elif kind == SETTINGS:
-            initial = dict(struct.iter_unpack(">HI", payload)).get(INITIAL_WINDOW_SIZE, self._initial)
+            initial = dict(struct.iter_unpack(">HI", payload)).get(
+                INITIAL_WINDOW_SIZE, self._initial
+            )
             self._windows[1] += initial - self._initial
             self._initial = initial
         elif kind == HEADERS and flags & END_STREAM:

@@ -304,15 +304,34 @@ def test_cell_proofs_get_the_verdict_of_ckzg_on_the_blobs_cells(stub):
 
     one, other = sample(0), sample(1)
     proofs = b"".join(one.proofs)
-    blobs = [one.blob, other.blob, one.blob[:-32] + bytes(32), one.blob[:-32] + b"\xff" * 32, one.blob[1:], b""]
+    blobs = [
+        one.blob,
+        other.blob,
+        one.blob[:-32] + bytes(32),
+        one.blob[:-32] + b"\xff" * 32,
+        one.blob[1:],
+        b"",
+    ]
     commitments = [other.commitment, INFINITY, bytes(48), b"", one.commitment * 2]
-    spoilt = [proofs[:-48] + INFINITY, proofs[48:] + proofs[:48], proofs[:-48], proofs + INFINITY, proofs[:-1] + b"\0", b""]
+    spoilt = [
+        proofs[:-48] + INFINITY,
+        proofs[48:] + proofs[:48],
+        proofs[:-48],
+        proofs + INFINITY,
+        proofs[:-1] + b"\0",
+        b"",
+    ]
     claims = [(blob, one.commitment, proofs) for blob in blobs]
     claims += [(one.blob, commitment, proofs) for commitment in commitments]
     claims += [(one.blob, one.commitment, wrong) for wrong in spoilt]
     claims += [(blob, INFINITY, INFINITY * 128) for blob in (bytes(len(one.blob)), one.blob)]
-    lists = dict(zip(["blobs", "commitments", "cell_proofs"], zip(*claims, strict=True), strict=True))
-    kinds = [verdict.kind for verdict in stub.VerifyCellProofs(pb.VerifyCellProofsRequest(**lists)).verdicts]
+    lists = dict(
+        zip(["blobs", "commitments", "cell_proofs"], zip(*claims, strict=True), strict=True)
+    )
+    kinds = [
+        verdict.kind
+        for verdict in stub.VerifyCellProofs(pb.VerifyCellProofsRequest(**lists)).verdicts
+    ]
     assert kinds == [expected(*claim) for claim in claims]
     assert len(set(kinds)) == 3
 
@@ -321,5 +340,10 @@ def test_cell_proofs_get_the_verdict_of_ckzg_on_the_blobs_cells(stub):
 def test_cell_proofs_of_small_cells(stub, size):
     options = {"field_elements_per_cell": size}
     [result] = stub.Prove(pb.ProveRequest(blobs=[sample(0).blob], options=options)).results
-    request = pb.VerifyCellProofsRequest(blobs=[sample(0).blob, sample(1).blob], commitments=[result.commitment] * 2, cell_proofs=[result.cell_proofs] * 2, **options)
+    request = pb.VerifyCellProofsRequest(
+        blobs=[sample(0).blob, sample(1).blob],
+        commitments=[result.commitment] * 2,
+        cell_proofs=[result.cell_proofs] * 2,
+        **options,
+    )
     assert [verdict.kind for verdict in stub.VerifyCellProofs(request).verdicts] == [VALID, INVALID]

@@ -152,7 +152,9 @@ def test_a_job_in_two_pieces_is_merged(fake):
     assert [(r.id, r.result.commitment) for r in responses] == [(5, tag(1)), (5, tag(2))]
 
 
-@pytest.mark.parametrize("bad", [UNKNOWN_FIELD, b"\x7dfour", b"\x10\x01", field(2, UNKNOWN_FIELD), field(1, b"")])
+@pytest.mark.parametrize(
+    "bad", [UNKNOWN_FIELD, b"\x7dfour", b"\x10\x01", field(2, UNKNOWN_FIELD), field(1, b"")]
+)
 def test_a_jobs_error_has_its_id_wherever_that_stands(fake, bad):
     responses = stream_raw(fake, bad + b"\x08\x07", b"\x08\x09" + bad)
     assert [(r.id, r.job_error.code) for r in responses] == [(7, 3), (9, 3)]

@@ -41,8 +41,7 @@ class Reactor final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc::Byt
     const grpc::Slice bytes(call.request.data(), call.request.size(), grpc::Slice::STATIC_SLICE);
     request_ = grpc::ByteBuffer(&bytes, 1);
     context_.set_deadline(std::chrono::system_clock::now() + kDeadline);
-    stub.PrepareBidiStreamingCall(&context_, "/fk20.v1.KzgService/" + call.method, {},
-                                  this);
+    stub.PrepareBidiStreamingCall(&context_, "/fk20.v1.KzgService/" + call.method, {}, this);
     StartWriteLast(&request_, {});
     if (manner != Manner::kNeverRead) StartRead(&response_);
     StartCall();

@@ -1,0 +1,104 @@
+#include "kernels/device/cpu/cpu_device.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+
+namespace fk20 {
+namespace {
+
+// About 0.4 s.
+constexpr double kProductsPerBatch = 13e6;
+
+class CpuStream final : public Stream {
+ public:
+  CpuStream(ThreadPool& pool, DeviceShape shape) : pool_(pool), shape_(shape) {}
+
+  void Upload(void* device, const void* host, size_t bytes) override {
+    std::copy_n(static_cast<const char*>(host), bytes, static_cast<char*>(device));
+  }
+  void Download(void* host, const void* device, size_t bytes) override {
+    std::copy_n(static_cast<const char*>(device), bytes, static_cast<char*>(host));
+  }
+  void Launch(const Stage& stage) override {
+    std::visit([this](const auto& concrete) { Run(concrete); }, stage);
+  }
+  absl::Status Wait() override { return absl::OkStatus(); }
+
+ private:
+  template <typename S>
+  void Run(const S& stage) {
+    if constexpr (S::kKind == StageKind::kThread) {
+      pool_.ForEach(stage.size(), stage, /*grain=*/16);
+    } else if constexpr (S::kKind == StageKind::kTile) {
+      pool_.ForEach(stage.size(), [&](uint32_t i) {
+        Fr storage[Tile::kSize];
+        stage(Tile(storage), i);
+      });
+    } else {
+      shape_.WithLaw(stage, [&]<typename Law>(Law /*law*/) { RunPoints<Law>(stage); });
+    }
+  }
+
+  template <typename Law, typename S>
+  void RunPoints(const S& stage) {
+    const Extent extent = stage.extent();
+    pool_.ForEach(size_t{extent.rows} * extent.columns, [&](uint32_t i) {
+      stage.template Run<Law>(i / extent.columns, i % extent.columns);
+    });
+  }
+
+  ThreadPool& pool_;
+  DeviceShape shape_;
+};
+
+class CpuDevice final : public Device {
+ public:
+  CpuDevice(std::shared_ptr<ThreadPool> pool, DeviceShape shape)
+      : pool_(std::move(pool)), shape_(shape) {}
+  ~CpuDevice() override {
+    for (const auto& [memory, bytes] : mappings_) munmap(memory, bytes);
+  }
+
+  std::string name() const override {
+    return absl::StrCat(pool_->threads(), pool_->threads() == 1 ? " CPU thread" : " CPU threads");
+  }
+  DeviceShape shape() const override { return shape_; }
+
+  absl::StatusOr<std::unique_ptr<Stream>> NewStream(Urgency /*urgency*/) override {
+    return std::make_unique<CpuStream>(*pool_, shape_);
+  }
+
+  absl::StatusOr<void*> AllocateBytes(size_t bytes, Place /*place*/) override {
+    bytes = std::max<size_t>(bytes, 1);
+    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED) {
+      return absl::ErrnoToStatus(errno, absl::StrCat("cannot allocate ", bytes >> 20, " MiB"));
+    }
+    madvise(memory, bytes, MADV_HUGEPAGE);  // Only advice: the table is read at random.
+    mappings_.emplace_back(memory, bytes);
+    return memory;
+  }
+
+ private:
+  std::shared_ptr<ThreadPool> pool_;
+  DeviceShape shape_;
+  std::vector<std::pair<void*, size_t>> mappings_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> NewCpuDevice(std::shared_ptr<ThreadPool> pool,
+                                     std::optional<DeviceShape> shape) {
+  const DeviceShape own = {.threads = static_cast<uint32_t>(pool->threads()),
+                           .products_per_batch = kProductsPerBatch};
+  return std::make_unique<CpuDevice>(std::move(pool), shape.value_or(own));
+}
+
+}  // namespace fk20

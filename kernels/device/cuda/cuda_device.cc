@@ -1,0 +1,200 @@
+#include "kernels/device/cuda/cuda_device.h"
+
+#include <cuda_runtime_api.h>
+
+#include <atomic>
+#include <chrono>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "kernels/device/cuda/kernel.h"
+#include "kernels/status_macros.h"
+
+namespace fk20 {
+namespace {
+
+constexpr uint32_t kSchedulersPerMultiprocessor = 4;
+// About 15 ms, at the 0.63 µs that a busy H100 takes for a warp's product.
+constexpr double kProductsPerBatch = 24'000;
+// Waking a thread costs more than a lone blob can spare, so a wait spins this long before it
+// sleeps.
+constexpr std::chrono::microseconds kSpin(2500);
+
+absl::Status ToStatus(cudaError_t error, std::string_view action,
+                      absl::StatusCode code = absl::StatusCode::kFailedPrecondition) {
+  if (error == cudaSuccess) return absl::OkStatus();
+  cudaGetLastError();  // Or the thread's next launch would be blamed.
+  if (code == absl::StatusCode::kFailedPrecondition && error == cudaErrorMemoryAllocation) {
+    code = absl::StatusCode::kResourceExhausted;
+  }
+  return {code, absl::StrCat("CUDA failed to ", action, ": ", cudaGetErrorString(error))};
+}
+
+class GpuStream final : public Stream {
+ public:
+  // `busy_streams` counts those of the GPU that have launched something since they last waited.
+  GpuStream(int ordinal, DeviceShape shape, bool overlaps_launches,
+            std::atomic<uint32_t>& busy_streams)
+      : ordinal_(ordinal),
+        shape_(shape),
+        overlaps_launches_(overlaps_launches),
+        busy_streams_(busy_streams) {}
+  ~GpuStream() override {
+    busy_streams_ -= busy_;
+    if (stream_ == nullptr) return;
+    // A failure here has been reported already, or has nobody left to hear it.
+    Do("finish", [&] { return cudaStreamSynchronize(stream_); });
+    if (done_ != nullptr) cudaEventDestroy(done_);
+    cudaStreamDestroy(stream_);
+  }
+
+  absl::Status Create(Urgency urgency) {
+    int least = 0, greatest = 0;
+    Do("read stream priorities",
+       [&] { return cudaDeviceGetStreamPriorityRange(&least, &greatest); });
+    Do("create a stream", [&] {
+      return cudaStreamCreateWithPriority(&stream_, cudaStreamNonBlocking,
+                                          urgency == Urgency::kUrgent ? greatest : least);
+    });
+    Do("create an event", [&] {
+      return cudaEventCreateWithFlags(&done_, cudaEventBlockingSync | cudaEventDisableTiming);
+    });
+    return status_;
+  }
+
+  void Upload(void* device, const void* host, size_t bytes) override {
+    Do("upload",
+       [&] { return cudaMemcpyAsync(device, host, bytes, cudaMemcpyHostToDevice, stream_); });
+  }
+
+  void Download(void* host, const void* device, size_t bytes) override {
+    Do("download",
+       [&] { return cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, stream_); });
+  }
+
+  void Launch(const Stage& stage) override {
+    // Teams spend a GPU's idle room to save time, so a stream counts only on its share of it.
+    busy_streams_ += !std::exchange(busy_, true);
+    DeviceShape share = shape_;
+    share.threads /= busy_streams_;
+    std::visit(
+        [&]<typename S>(const S& concrete) {
+          Do("launch a kernel",
+             [&] { return Kernel<S>::Launch(concrete, share, {stream_, overlaps_launches_}); });
+        },
+        stage);
+  }
+
+  absl::Status Wait() override {
+    Do("record an event", [&] { return cudaEventRecord(done_, stream_); });
+    Do("run a batch", [&] {
+      const auto until = std::chrono::steady_clock::now() + kSpin;
+      while (std::chrono::steady_clock::now() < until) {
+        if (const cudaError_t state = cudaEventQuery(done_); state != cudaErrorNotReady)
+          return state;
+      }
+      return cudaEventSynchronize(done_);
+    });
+    busy_streams_ -= std::exchange(busy_, false);
+    return status_;
+  }
+
+ private:
+  // The current device belongs to the thread, and a stream passes from thread to thread.
+  template <typename Call>
+  void Do(std::string_view action, Call call) {
+    if (!status_.ok()) return;
+    const cudaError_t error = cudaSetDevice(ordinal_);
+    status_ =
+        ToStatus(error == cudaSuccess ? call() : error, action, absl::StatusCode::kUnavailable);
+  }
+
+  int ordinal_;
+  DeviceShape shape_;
+  bool overlaps_launches_;
+  std::atomic<uint32_t>& busy_streams_;
+  bool busy_ = false;
+  cudaStream_t stream_ = nullptr;
+  cudaEvent_t done_ = nullptr;
+  absl::Status status_;
+};
+
+class Gpu final : public Device {
+ public:
+  Gpu(int ordinal, const cudaDeviceProp& properties, bool hopper)
+      : ordinal_(ordinal),
+        name_(properties.name),
+        shape_{.warp = static_cast<uint32_t>(properties.warpSize),
+               .threads = kSchedulersPerMultiprocessor * properties.multiProcessorCount *
+                          properties.warpSize,
+               .products_per_batch = kProductsPerBatch,
+               .tensor_cores = hopper},
+        overlaps_launches_(hopper) {}
+
+  ~Gpu() override {
+    if (cudaSetDevice(ordinal_) != cudaSuccess) return;
+    for (const auto& [memory, place] : allocations_) {
+      place == Place::kDevice ? cudaFree(memory) : cudaFreeHost(memory);
+    }
+  }
+
+  std::string name() const override { return name_; }
+  DeviceShape shape() const override { return shape_; }
+
+  absl::StatusOr<std::unique_ptr<Stream>> NewStream(Urgency urgency) override {
+    auto stream = std::make_unique<GpuStream>(ordinal_, shape_, overlaps_launches_, busy_streams_);
+    FK20_RETURN_IF_ERROR(stream->Create(urgency));
+    return stream;
+  }
+
+  absl::StatusOr<void*> AllocateBytes(size_t bytes, Place place) override {
+    void* memory = nullptr;
+    const bool on_device = place == Place::kDevice;
+    FK20_RETURN_IF_ERROR(ToStatus(cudaSetDevice(ordinal_), "select the GPU"));
+    FK20_RETURN_IF_ERROR(
+        ToStatus(on_device ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes),
+                 absl::StrCat("allocate ", bytes >> 20, " MiB of ", on_device ? "GPU" : "pinned",
+                              " memory")));
+    allocations_.emplace_back(memory, place);
+    return memory;
+  }
+
+ private:
+  int ordinal_;
+  std::string name_;
+  DeviceShape shape_;
+  bool overlaps_launches_;
+  std::atomic<uint32_t> busy_streams_ = 0;
+  std::vector<std::pair<void*, Place>> allocations_;
+};
+
+// Returns the architecture that they were compiled for.
+template <typename... Stages>
+absl::StatusOr<int> LoadKernels(std::type_identity<std::variant<Stages...>> /*stages*/) {
+  absl::Status status;
+  cudaFuncAttributes attributes;
+  (status.Update(ToStatus(Kernel<Stages>::Load(attributes), "load the kernels")), ...);
+  FK20_RETURN_IF_ERROR(status);
+  return attributes.ptxVersion;
+}
+
+}  // namespace
+
+absl::StatusOr<CudaDevice> OpenCudaDevice(int ordinal, Tuning tuning) {
+  cudaDeviceProp properties;
+  CudaDevice result;
+  FK20_RETURN_IF_ERROR(ToStatus(cudaSetDevice(ordinal), absl::StrCat("open GPU ", ordinal)));
+  FK20_RETURN_IF_ERROR(ToStatus(cudaGetDeviceProperties(&properties, ordinal), "describe the GPU"));
+  FK20_ASSIGN_OR_RETURN(const int compiled_for, LoadKernels(std::type_identity<Stage>()));
+  FK20_RETURN_IF_ERROR(ToStatus(cudaMemGetInfo(&result.free_bytes, &result.total_bytes),
+                                "measure the GPU's memory"));
+  const bool hopper = tuning == Tuning::kForTheCard && compiled_for == FK20_HOPPER &&
+                      10 * properties.major + properties.minor == FK20_HOPPER;
+  result.device = std::make_unique<Gpu>(ordinal, properties, hopper);
+  return result;
+}
+
+}  // namespace fk20

@@ -1,0 +1,70 @@
+// The stages of stages/claims.h, strung together for one batch.
+#pragma once
+
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "kernels/device/device.h"
+#include "kernels/engine/lanes.h"
+#include "kernels/setup/setup.h"
+
+namespace fk20 {
+
+// From the system's generator, so that no input has any say.
+absl::Status FillRandomly(std::span<std::byte> bytes);
+
+// What stays on a device for verifying.
+struct ClaimResident {
+  // Queues its work on `stream`: wait for it before use.
+  static absl::StatusOr<ClaimResident> Create(Device& device, Stream& stream,
+                                              const RootTables& roots, const Setup& setup);
+
+  DeviceShape shape;
+  RootTables roots;
+  const Affine* powers;  // Of τ, as many as the largest cell has elements.
+
+  // The secrets of stages/claims.h: δ [1] for each commitment, and β for each remainder.
+  const Affine* commitment_offset;
+  Fr remainder_offset, net_offset;  // β, and δ - β.
+};
+
+struct ClaimBuffers {
+  // There are at most as many runs, and as many different commitments, as claims.
+  ClaimBuffers(Workspace& workspace, const DeviceShape& shape, uint32_t l, uint32_t claims,
+               uint32_t runs);
+
+  uint32_t l;
+  // A small batch leaves the device room to find each run's [I(τ)], at no cost in time.
+  bool commits_remainders;
+
+  // In.
+  Mirror<Claim> claims;
+  Mirror<Weight> weights;
+  Mirror<uint16_t> cell_indices;
+  Mirror<Fr::Bytes> values;            // [claim][l]
+  Mirror<CompressedPoint> compressed;  // The proofs, then the commitments.
+
+  Affine* points;
+  G1* terms;
+  Fr* remainders;
+  G1* remainder_terms;
+
+  // Out.
+  Mirror<uint8_t> out_of_range;
+  Mirror<PointFault> point_faults;
+  Mirror<G1> term_totals;
+  Mirror<Fr> remainder_totals;
+  Mirror<G1> remainder_commitments;  // If `commits_remainders`.
+};
+
+struct ClaimCounts {
+  uint32_t claims = 0, commitments = 0, runs = 0, longest_run = 0;
+};
+
+// These queue the work, from the buffers' inputs to their outputs. Only the second reads `values`,
+// which can be filled while the first runs.
+void DecompressClaims(Stream& stream, const ClaimBuffers& buffers, const ClaimCounts& counts);
+void SumClaims(Stream& stream, const ClaimResident& resident, const ClaimBuffers& buffers,
+               const ClaimCounts& counts);
+
+}  // namespace fk20
