@@ -29,10 +29,10 @@ void BlobRequest::ReadOptions(FieldReader& reader) {
     list.ForEachUint32([&](uint32_t value) { list.Update(AddOutput(value, outputs_)); });
   };
   const auto indices = [&](FieldReader& list) { ReadCellIndices(list, cell_indices_); };
-  reader.Update(ReadFields(reader.Bytes(), "Options", Field(M::kOutputsFieldNumber, outputs),
-                           Field(M::kCellIndicesFieldNumber, indices),
-                           Field(M::kFieldElementsPerCellFieldNumber, terms_.cell_size),
-                           Field(M::kPriorityFieldNumber, terms_.priority)));
+  reader.Update(ReadFields(reader.Bytes(), "Options", Into(M::kOutputsFieldNumber, outputs),
+                           Into(M::kCellIndicesFieldNumber, indices),
+                           Into(M::kFieldElementsPerCellFieldNumber, terms_.cell_size),
+                           Into(M::kPriorityFieldNumber, terms_.priority)));
 }
 
 absl::Status BlobRequest::Complete(const Rules& rules, Source source, Outputs default_outputs) {

@@ -54,9 +54,9 @@ DecodedRequest DecodeJob(const absl::Cord& message, const Rules& rules) {
     operation = named;
     AppendPiece(reader, job);
   };
-  FK20_RETURN_IF_ERROR(ReadFields(message, "StreamRequest", Field(M::kIdFieldNumber, id),
-                                  Field(M::kProveFieldNumber, piece),
-                                  Field(M::kRecoverFieldNumber, piece)));
+  FK20_RETURN_IF_ERROR(ReadFields(message, "StreamRequest", Into(M::kIdFieldNumber, id),
+                                  Into(M::kProveFieldNumber, piece),
+                                  Into(M::kRecoverFieldNumber, piece)));
   if (operation == nullptr)
     return absl::InvalidArgumentError("StreamRequest holds neither prove nor recover");
   DecodedRequest request = operation->Decode(job, rules, CallKind::kStream);

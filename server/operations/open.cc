@@ -45,9 +45,9 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind) {
   using M = v1::OpenRequest;
   BytesList blobs{"blobs", BlobsBound(rules)}, points{"points", BlobsBound(rules)};
   Terms terms;
-  FK20_RETURN_IF_ERROR(ReadFields(message, "OpenRequest", Field(M::kBlobsFieldNumber, blobs),
-                                  Field(M::kPointsFieldNumber, points),
-                                  Field(M::kPriorityFieldNumber, terms.priority)));
+  FK20_RETURN_IF_ERROR(ReadFields(message, "OpenRequest", Into(M::kBlobsFieldNumber, blobs),
+                                  Into(M::kPointsFieldNumber, points),
+                                  Into(M::kPriorityFieldNumber, terms.priority)));
   auto request = std::make_unique<Open>();
   FK20_RETURN_IF_ERROR(terms.Apply(rules, /*has_cells=*/false, *request));
   FK20_RETURN_IF_ERROR(points.CheckOneForEach(blobs));

@@ -9,10 +9,10 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind ki
   BytesList blobs{"blobs", BlobsBound(rules)}, commitments{"commitments", BlobsBound(rules)};
   const auto options = [&](FieldReader& reader) { request->ReadOptions(reader); };
   uint32_t basis = 0;
-  FK20_RETURN_IF_ERROR(ReadFields(message, "ProveRequest", Field(M::kBlobsFieldNumber, blobs),
-                                  Field(M::kOptionsFieldNumber, options),
-                                  Field(M::kBasisFieldNumber, basis),
-                                  Field(M::kCommitmentsFieldNumber, commitments)));
+  FK20_RETURN_IF_ERROR(ReadFields(message, "ProveRequest", Into(M::kBlobsFieldNumber, blobs),
+                                  Into(M::kOptionsFieldNumber, options),
+                                  Into(M::kBasisFieldNumber, basis),
+                                  Into(M::kCommitmentsFieldNumber, commitments)));
   if (!v1::Basis_IsValid(static_cast<int>(basis))) return UnknownEnum("Basis", basis);
   if (!commitments.values.empty()) FK20_RETURN_IF_ERROR(commitments.CheckOneForEach(blobs));
 

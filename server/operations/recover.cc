@@ -8,8 +8,8 @@ absl::Status DecodePartialBlob(const absl::Cord& message, ProveItem& item) {
   const auto indices = [&](FieldReader& reader) { ReadCellIndices(reader, item.cell_indices); };
   std::string commitment;
   FK20_RETURN_IF_ERROR(ReadFields(
-      message, "PartialBlob", Field(M::kCellIndicesFieldNumber, indices),
-      Field(M::kCellsFieldNumber, item.data), Field(M::kCommitmentFieldNumber, commitment)));
+      message, "PartialBlob", Into(M::kCellIndicesFieldNumber, indices),
+      Into(M::kCellsFieldNumber, item.data), Into(M::kCommitmentFieldNumber, commitment)));
   if (!commitment.empty()) item.expected_commitment = std::move(commitment);
   return absl::OkStatus();
 }
@@ -22,8 +22,8 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind) {
     reader.Update(DecodePartialBlob(reader.Bytes(), request->items.emplace_back()));
   };
   const auto options = [&](FieldReader& reader) { request->ReadOptions(reader); };
-  FK20_RETURN_IF_ERROR(ReadFields(message, "RecoverRequest", Field(M::kBlobsFieldNumber, blob),
-                                  Field(M::kOptionsFieldNumber, options)));
+  FK20_RETURN_IF_ERROR(ReadFields(message, "RecoverRequest", Into(M::kBlobsFieldNumber, blob),
+                                  Into(M::kOptionsFieldNumber, options)));
   FK20_RETURN_IF_ERROR(
       request->Complete(rules, Source::kCells, {.cell_proofs = true, .cells = true}));
   return request;

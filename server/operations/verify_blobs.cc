@@ -16,10 +16,10 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind) {
   const Bound bound = BlobsBound(rules);
   BytesList blobs{"blobs", bound}, commitments{"commitments", bound}, proofs{"proofs", bound};
   Terms terms;
-  FK20_RETURN_IF_ERROR(ReadFields(message, "VerifyBlobsRequest", Field(M::kBlobsFieldNumber, blobs),
-                                  Field(M::kCommitmentsFieldNumber, commitments),
-                                  Field(M::kProofsFieldNumber, proofs),
-                                  Field(M::kPriorityFieldNumber, terms.priority)));
+  FK20_RETURN_IF_ERROR(ReadFields(message, "VerifyBlobsRequest", Into(M::kBlobsFieldNumber, blobs),
+                                  Into(M::kCommitmentsFieldNumber, commitments),
+                                  Into(M::kProofsFieldNumber, proofs),
+                                  Into(M::kPriorityFieldNumber, terms.priority)));
   auto request = std::make_unique<VerifyBlobs>();
   FK20_RETURN_IF_ERROR(terms.Apply(rules, /*has_cells=*/false, *request));
   FK20_RETURN_IF_ERROR(commitments.CheckOneForEach(blobs));

@@ -50,10 +50,10 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind) {
   BytesList blobs{"blobs", bound}, commitments{"commitments", bound}, proofs{"cell_proofs", bound};
   Terms terms;
   FK20_RETURN_IF_ERROR(ReadFields(
-      message, "VerifyCellProofsRequest", Field(M::kBlobsFieldNumber, blobs),
-      Field(M::kCommitmentsFieldNumber, commitments), Field(M::kCellProofsFieldNumber, proofs),
-      Field(M::kFieldElementsPerCellFieldNumber, terms.cell_size),
-      Field(M::kPriorityFieldNumber, terms.priority)));
+      message, "VerifyCellProofsRequest", Into(M::kBlobsFieldNumber, blobs),
+      Into(M::kCommitmentsFieldNumber, commitments), Into(M::kCellProofsFieldNumber, proofs),
+      Into(M::kFieldElementsPerCellFieldNumber, terms.cell_size),
+      Into(M::kPriorityFieldNumber, terms.priority)));
   auto request = std::make_unique<VerifyCellProofs>();
   FK20_RETURN_IF_ERROR(terms.Apply(rules, /*has_cells=*/true, *request));
   FK20_RETURN_IF_ERROR(commitments.CheckOneForEach(blobs));

@@ -21,10 +21,10 @@ absl::Status DecodeBatch(const absl::Cord& message, Bound bound, size_t& cells, 
       if (bound.Allows(cells++, "cells", reader)) batch.cell_indices.push_back(index);
     });
   };
-  return ReadFields(message, "CellBatch", Field(M::kCommitmentsFieldNumber, batch.commitments),
-                    Field(M::kCellIndicesFieldNumber, indices),
-                    Field(M::kCellsFieldNumber, batch.cells),
-                    Field(M::kProofsFieldNumber, batch.proofs));
+  return ReadFields(message, "CellBatch", Into(M::kCommitmentsFieldNumber, batch.commitments),
+                    Into(M::kCellIndicesFieldNumber, indices),
+                    Into(M::kCellsFieldNumber, batch.cells),
+                    Into(M::kProofsFieldNumber, batch.proofs));
 }
 
 DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind) {
@@ -38,9 +38,9 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind) {
   };
   Terms terms;
   FK20_RETURN_IF_ERROR(ReadFields(message, "VerifyCellsRequest",
-                                  Field(M::kBatchesFieldNumber, batch),
-                                  Field(M::kFieldElementsPerCellFieldNumber, terms.cell_size),
-                                  Field(M::kPriorityFieldNumber, terms.priority)));
+                                  Into(M::kBatchesFieldNumber, batch),
+                                  Into(M::kFieldElementsPerCellFieldNumber, terms.cell_size),
+                                  Into(M::kPriorityFieldNumber, terms.priority)));
   FK20_RETURN_IF_ERROR(terms.Apply(rules, /*has_cells=*/true, *request));
   return request;
 }

@@ -13,10 +13,10 @@ class VerifyOpenings final : public VerdictRequest<Opening> {
 
 absl::Status DecodeOpening(const absl::Cord& message, Opening& opening) {
   using M = v1::Opening;
-  return ReadFields(message, "Opening", Field(M::kCommitmentFieldNumber, opening.commitment),
-                    Field(M::kPointFieldNumber, opening.point),
-                    Field(M::kValueFieldNumber, opening.value),
-                    Field(M::kProofFieldNumber, opening.proof));
+  return ReadFields(message, "Opening", Into(M::kCommitmentFieldNumber, opening.commitment),
+                    Into(M::kPointFieldNumber, opening.point),
+                    Into(M::kValueFieldNumber, opening.value),
+                    Into(M::kProofFieldNumber, opening.proof));
 }
 
 DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind) {
@@ -29,8 +29,8 @@ DecodedRequest Decode(const absl::Cord& message, const Rules& rules, CallKind) {
   };
   Terms terms;
   FK20_RETURN_IF_ERROR(ReadFields(message, "VerifyOpeningsRequest",
-                                  Field(M::kOpeningsFieldNumber, opening),
-                                  Field(M::kPriorityFieldNumber, terms.priority)));
+                                  Into(M::kOpeningsFieldNumber, opening),
+                                  Into(M::kPriorityFieldNumber, terms.priority)));
   FK20_RETURN_IF_ERROR(terms.Apply(rules, /*has_cells=*/false, *request));
   return request;
 }

@@ -1,6 +1,6 @@
 // Reading a whole message, from a list of where its fields go:
 //
-//   ReadFields(message, "Opening", Field(1, commitment), Field(2, point));
+//   ReadFields(message, "Opening", Into(1, commitment), Into(2, point));
 //
 // A field that is not in the list is an error. As in protobuf, the last of a repeated scalar wins.
 #pragma once
@@ -39,8 +39,8 @@ struct BytesList {
 
 // Where a field goes: a number, a string, a cord, or a function that takes the reader.
 template <typename Target>
-struct Field {
-  Field(int number, Target& target) : number(number), target(target) {}
+struct Into {
+  Into(int number, Target& target) : number(number), target(target) {}
 
   void Read(FieldReader& reader) const {
     if constexpr (std::same_as<Target, uint32_t>) {
@@ -59,7 +59,7 @@ struct Field {
 // Every error is INVALID_ARGUMENT.
 template <typename... Targets>
 absl::Status ReadFields(const absl::Cord& message, std::string_view type,
-                        Field<Targets>... fields) {
+                        Into<Targets>... fields) {
   FieldReader reader(message, type);
   while (reader.Next()) {
     const bool known = (... || (reader.field() == fields.number && (fields.Read(reader), true)));

@@ -62,17 +62,21 @@ def test_go_ethereums_own_tests(request, module, tests, server, remote):
     assert blobs_done(server, "prove") > 0
 
 
+# Each way of building the chain takes minutes, so the next two tests share one.
 def test_the_chain_mines_blobs_that_the_server_proved_for_go_ethereum(geth, server, remote):
-    geth.test_chain("TestGethsOwnSidecar", **remote)
+    geth.test_chain("TestGethsOwnSidecar", "-race", **remote)
     assert blobs_done(server, "prove") >= 4
 
 
-@pytest.mark.parametrize("race", [False, True], ids=["without cgo", "with the race detector"])
-def test_the_pure_client(race, server, remote):
-    module, flags = Module("poster", cgo=race), ["-race"] * race
-    module.test_chain("TestPureClientsSidecar", *flags, **remote)
+def test_the_pure_client_under_the_race_detector(geth, server, remote):
+    geth.test_chain("TestPureClientsSidecar", "-race", **remote)
+    geth.go("test", "-race", "-count=1", "-vet=off", "fk20d/kzg4844").run(**remote)
+
+
+def test_the_pure_client_without_cgo(pure, server, remote):
+    pure.test_chain("TestPureClientsSidecar", **remote)
     assert server.metrics()['fk20_calls_total{code="OK",method="Prove"}'] == 1
-    output = module.go("test", *flags, "-count=1", "-vet=off", "-v", "fk20d/kzg4844").run(**remote)
+    output = pure.go("test", "-count=1", "-vet=off", "-v", "fk20d/kzg4844").run(**remote)
     assert "--- PASS: TestARealServer" in output
 
 

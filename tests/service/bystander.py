@@ -77,7 +77,7 @@ def main(seconds: float, *flags: str) -> bool:
                     outcome.peak_mib - resting,
                 )
                 print(
-                    f"{misdeed}: {calls} calls, {failed} failed, urgent p99 {p99} ms, +{growth} MiB",
+                    f"{misdeed}: {failed} of {calls} failed, urgent p99 {p99} ms, +{growth} MiB",
                     flush=True,
                 )
                 passed &= (

@@ -29,11 +29,14 @@ go_format() (
 
 go_lint() (
   use_client_toolchains c go && use_header
-  export CGO_ENABLED=1 GOFLAGS="-trimpath -buildvcs=false"
+  export GOFLAGS="-trimpath -buildvcs=false"
   for module in $(projects go.mod "$@"); do
-    (cd "$module" && go vet ./...) || exit
-    # It would spend minutes on the whole of go-ethereum, which only the tests import.
-    [[ $module == tests/* ]] || (cd "$module" && staticcheck ./...) || exit
+    # staticcheck would spend minutes on the whole of go-ethereum, which only the tests import.
+    case $module in
+      tests/*) (cd "$module" && CGO_ENABLED=0 go vet ./... && CGO_ENABLED=1 go vet ./ckzg) ;;
+      */fk20d) (cd "$module" && export CGO_ENABLED=0 && go vet ./... && staticcheck ./...) ;;
+      *) (cd "$module" && export CGO_ENABLED=1 && go vet ./... && staticcheck ./...) ;;
+    esac || exit
   done
 )
 

@@ -1365,6 +1365,127 @@ func (x *VerifyCellsResponse) GetVerdicts() []*Verdict {
 	return nil
 }
 
+// The three lists have one entry for each blob.
+type VerifyCellProofsRequest struct {
+	state                protoimpl.MessageState `protogen:"open.v1"`
+	Blobs                [][]byte               `protobuf:"bytes,1,rep,name=blobs,proto3" json:"blobs,omitempty"`
+	Commitments          [][]byte               `protobuf:"bytes,2,rep,name=commitments,proto3" json:"commitments,omitempty"`
+	CellProofs           [][]byte               `protobuf:"bytes,3,rep,name=cell_proofs,json=cellProofs,proto3" json:"cell_proofs,omitempty"` // Each is all of a blob's, packed.
+	FieldElementsPerCell uint32                 `protobuf:"varint,4,opt,name=field_elements_per_cell,json=fieldElementsPerCell,proto3" json:"field_elements_per_cell,omitempty"`
+	Priority             Priority               `protobuf:"varint,5,opt,name=priority,proto3,enum=fk20.v1.Priority" json:"priority,omitempty"`
+	unknownFields        protoimpl.UnknownFields
+	sizeCache            protoimpl.SizeCache
+}
+
+func (x *VerifyCellProofsRequest) Reset() {
+	*x = VerifyCellProofsRequest{}
+	mi := &file_fk20_v1_kzg_service_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VerifyCellProofsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VerifyCellProofsRequest) ProtoMessage() {}
+
+func (x *VerifyCellProofsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_fk20_v1_kzg_service_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VerifyCellProofsRequest.ProtoReflect.Descriptor instead.
+func (*VerifyCellProofsRequest) Descriptor() ([]byte, []int) {
+	return file_fk20_v1_kzg_service_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *VerifyCellProofsRequest) GetBlobs() [][]byte {
+	if x != nil {
+		return x.Blobs
+	}
+	return nil
+}
+
+func (x *VerifyCellProofsRequest) GetCommitments() [][]byte {
+	if x != nil {
+		return x.Commitments
+	}
+	return nil
+}
+
+func (x *VerifyCellProofsRequest) GetCellProofs() [][]byte {
+	if x != nil {
+		return x.CellProofs
+	}
+	return nil
+}
+
+func (x *VerifyCellProofsRequest) GetFieldElementsPerCell() uint32 {
+	if x != nil {
+		return x.FieldElementsPerCell
+	}
+	return 0
+}
+
+func (x *VerifyCellProofsRequest) GetPriority() Priority {
+	if x != nil {
+		return x.Priority
+	}
+	return Priority_PRIORITY_UNSPECIFIED
+}
+
+type VerifyCellProofsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Verdicts      []*Verdict             `protobuf:"bytes,1,rep,name=verdicts,proto3" json:"verdicts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *VerifyCellProofsResponse) Reset() {
+	*x = VerifyCellProofsResponse{}
+	mi := &file_fk20_v1_kzg_service_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VerifyCellProofsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VerifyCellProofsResponse) ProtoMessage() {}
+
+func (x *VerifyCellProofsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_fk20_v1_kzg_service_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VerifyCellProofsResponse.ProtoReflect.Descriptor instead.
+func (*VerifyCellProofsResponse) Descriptor() ([]byte, []int) {
+	return file_fk20_v1_kzg_service_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *VerifyCellProofsResponse) GetVerdicts() []*Verdict {
+	if x != nil {
+		return x.Verdicts
+	}
+	return nil
+}
+
 type VerifyBlobsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Blobs         [][]byte               `protobuf:"bytes,1,rep,name=blobs,proto3" json:"blobs,omitempty"`
@@ -1377,7 +1498,7 @@ type VerifyBlobsRequest struct {
 
 func (x *VerifyBlobsRequest) Reset() {
 	*x = VerifyBlobsRequest{}
-	mi := &file_fk20_v1_kzg_service_proto_msgTypes[18]
+	mi := &file_fk20_v1_kzg_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1389,7 +1510,7 @@ func (x *VerifyBlobsRequest) String() string {
 func (*VerifyBlobsRequest) ProtoMessage() {}
 
 func (x *VerifyBlobsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_fk20_v1_kzg_service_proto_msgTypes[18]
+	mi := &file_fk20_v1_kzg_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1402,7 +1523,7 @@ func (x *VerifyBlobsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyBlobsRequest.ProtoReflect.Descriptor instead.
 func (*VerifyBlobsRequest) Descriptor() ([]byte, []int) {
-	return file_fk20_v1_kzg_service_proto_rawDescGZIP(), []int{18}
+	return file_fk20_v1_kzg_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *VerifyBlobsRequest) GetBlobs() [][]byte {
@@ -1442,7 +1563,7 @@ type VerifyBlobsResponse struct {
 
 func (x *VerifyBlobsResponse) Reset() {
 	*x = VerifyBlobsResponse{}
-	mi := &file_fk20_v1_kzg_service_proto_msgTypes[19]
+	mi := &file_fk20_v1_kzg_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1454,7 +1575,7 @@ func (x *VerifyBlobsResponse) String() string {
 func (*VerifyBlobsResponse) ProtoMessage() {}
 
 func (x *VerifyBlobsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_fk20_v1_kzg_service_proto_msgTypes[19]
+	mi := &file_fk20_v1_kzg_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1467,7 +1588,7 @@ func (x *VerifyBlobsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyBlobsResponse.ProtoReflect.Descriptor instead.
 func (*VerifyBlobsResponse) Descriptor() ([]byte, []int) {
-	return file_fk20_v1_kzg_service_proto_rawDescGZIP(), []int{19}
+	return file_fk20_v1_kzg_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *VerifyBlobsResponse) GetVerdicts() []*Verdict {
@@ -1487,7 +1608,7 @@ type VerifyOpeningsRequest struct {
 
 func (x *VerifyOpeningsRequest) Reset() {
 	*x = VerifyOpeningsRequest{}
-	mi := &file_fk20_v1_kzg_service_proto_msgTypes[20]
+	mi := &file_fk20_v1_kzg_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1499,7 +1620,7 @@ func (x *VerifyOpeningsRequest) String() string {
 func (*VerifyOpeningsRequest) ProtoMessage() {}
 
 func (x *VerifyOpeningsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_fk20_v1_kzg_service_proto_msgTypes[20]
+	mi := &file_fk20_v1_kzg_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1512,7 +1633,7 @@ func (x *VerifyOpeningsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyOpeningsRequest.ProtoReflect.Descriptor instead.
 func (*VerifyOpeningsRequest) Descriptor() ([]byte, []int) {
-	return file_fk20_v1_kzg_service_proto_rawDescGZIP(), []int{20}
+	return file_fk20_v1_kzg_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *VerifyOpeningsRequest) GetOpenings() []*Opening {
@@ -1538,7 +1659,7 @@ type VerifyOpeningsResponse struct {
 
 func (x *VerifyOpeningsResponse) Reset() {
 	*x = VerifyOpeningsResponse{}
-	mi := &file_fk20_v1_kzg_service_proto_msgTypes[21]
+	mi := &file_fk20_v1_kzg_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1550,7 +1671,7 @@ func (x *VerifyOpeningsResponse) String() string {
 func (*VerifyOpeningsResponse) ProtoMessage() {}
 
 func (x *VerifyOpeningsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_fk20_v1_kzg_service_proto_msgTypes[21]
+	mi := &file_fk20_v1_kzg_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1563,7 +1684,7 @@ func (x *VerifyOpeningsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyOpeningsResponse.ProtoReflect.Descriptor instead.
 func (*VerifyOpeningsResponse) Descriptor() ([]byte, []int) {
-	return file_fk20_v1_kzg_service_proto_rawDescGZIP(), []int{21}
+	return file_fk20_v1_kzg_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *VerifyOpeningsResponse) GetVerdicts() []*Verdict {
@@ -1581,7 +1702,7 @@ type GetInfoRequest struct {
 
 func (x *GetInfoRequest) Reset() {
 	*x = GetInfoRequest{}
-	mi := &file_fk20_v1_kzg_service_proto_msgTypes[22]
+	mi := &file_fk20_v1_kzg_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1593,7 +1714,7 @@ func (x *GetInfoRequest) String() string {
 func (*GetInfoRequest) ProtoMessage() {}
 
 func (x *GetInfoRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_fk20_v1_kzg_service_proto_msgTypes[22]
+	mi := &file_fk20_v1_kzg_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1606,7 +1727,7 @@ func (x *GetInfoRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetInfoRequest.ProtoReflect.Descriptor instead.
 func (*GetInfoRequest) Descriptor() ([]byte, []int) {
-	return file_fk20_v1_kzg_service_proto_rawDescGZIP(), []int{22}
+	return file_fk20_v1_kzg_service_proto_rawDescGZIP(), []int{24}
 }
 
 type GetInfoResponse struct {
@@ -1629,7 +1750,7 @@ type GetInfoResponse struct {
 
 func (x *GetInfoResponse) Reset() {
 	*x = GetInfoResponse{}
-	mi := &file_fk20_v1_kzg_service_proto_msgTypes[23]
+	mi := &file_fk20_v1_kzg_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1641,7 +1762,7 @@ func (x *GetInfoResponse) String() string {
 func (*GetInfoResponse) ProtoMessage() {}
 
 func (x *GetInfoResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_fk20_v1_kzg_service_proto_msgTypes[23]
+	mi := &file_fk20_v1_kzg_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1654,7 +1775,7 @@ func (x *GetInfoResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetInfoResponse.ProtoReflect.Descriptor instead.
 func (*GetInfoResponse) Descriptor() ([]byte, []int) {
-	return file_fk20_v1_kzg_service_proto_rawDescGZIP(), []int{23}
+	return file_fk20_v1_kzg_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *GetInfoResponse) GetVersion() string {
@@ -1816,6 +1937,15 @@ const file_fk20_v1_kzg_service_proto_rawDesc = "" +
 	"\x17field_elements_per_cell\x18\x02 \x01(\rR\x14fieldElementsPerCell\x12-\n" +
 	"\bpriority\x18\x03 \x01(\x0e2\x11.fk20.v1.PriorityR\bpriority\"C\n" +
 	"\x13VerifyCellsResponse\x12,\n" +
+	"\bverdicts\x18\x01 \x03(\v2\x10.fk20.v1.VerdictR\bverdicts\"\xd8\x01\n" +
+	"\x17VerifyCellProofsRequest\x12\x14\n" +
+	"\x05blobs\x18\x01 \x03(\fR\x05blobs\x12 \n" +
+	"\vcommitments\x18\x02 \x03(\fR\vcommitments\x12\x1f\n" +
+	"\vcell_proofs\x18\x03 \x03(\fR\n" +
+	"cellProofs\x125\n" +
+	"\x17field_elements_per_cell\x18\x04 \x01(\rR\x14fieldElementsPerCell\x12-\n" +
+	"\bpriority\x18\x05 \x01(\x0e2\x11.fk20.v1.PriorityR\bpriority\"H\n" +
+	"\x18VerifyCellProofsResponse\x12,\n" +
 	"\bverdicts\x18\x01 \x03(\v2\x10.fk20.v1.VerdictR\bverdicts\"\x93\x01\n" +
 	"\x12VerifyBlobsRequest\x12\x14\n" +
 	"\x05blobs\x18\x01 \x03(\fR\x05blobs\x12 \n" +
@@ -1854,7 +1984,7 @@ const file_fk20_v1_kzg_service_proto_rawDesc = "" +
 	"\rPRIORITY_BULK\x10\x02*6\n" +
 	"\x05Basis\x12\x15\n" +
 	"\x11BASIS_UNSPECIFIED\x10\x00\x12\x16\n" +
-	"\x12BASIS_COEFFICIENTS\x10\x012\x9b\x04\n" +
+	"\x12BASIS_COEFFICIENTS\x10\x012\xf4\x04\n" +
 	"\n" +
 	"KzgService\x12<\n" +
 	"\aGetInfo\x12\x17.fk20.v1.GetInfoRequest\x1a\x18.fk20.v1.GetInfoResponse\x126\n" +
@@ -1862,7 +1992,8 @@ const file_fk20_v1_kzg_service_proto_rawDesc = "" +
 	"\aRecover\x12\x17.fk20.v1.RecoverRequest\x1a\x18.fk20.v1.RecoverResponse\x12=\n" +
 	"\x06Stream\x12\x16.fk20.v1.StreamRequest\x1a\x17.fk20.v1.StreamResponse(\x010\x01\x123\n" +
 	"\x04Open\x12\x14.fk20.v1.OpenRequest\x1a\x15.fk20.v1.OpenResponse\x12H\n" +
-	"\vVerifyCells\x12\x1b.fk20.v1.VerifyCellsRequest\x1a\x1c.fk20.v1.VerifyCellsResponse\x12H\n" +
+	"\vVerifyCells\x12\x1b.fk20.v1.VerifyCellsRequest\x1a\x1c.fk20.v1.VerifyCellsResponse\x12W\n" +
+	"\x10VerifyCellProofs\x12 .fk20.v1.VerifyCellProofsRequest\x1a!.fk20.v1.VerifyCellProofsResponse\x12H\n" +
 	"\vVerifyBlobs\x12\x1b.fk20.v1.VerifyBlobsRequest\x1a\x1c.fk20.v1.VerifyBlobsResponse\x12Q\n" +
 	"\x0eVerifyOpenings\x12\x1e.fk20.v1.VerifyOpeningsRequest\x1a\x1f.fk20.v1.VerifyOpeningsResponseB%\n" +
 	"\afk20.v1P\x01Z\x0efk20/v1;fk20v1\xaa\x02\aFk20.V1b\x06proto3"
@@ -1880,36 +2011,38 @@ func file_fk20_v1_kzg_service_proto_rawDescGZIP() []byte {
 }
 
 var file_fk20_v1_kzg_service_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_fk20_v1_kzg_service_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_fk20_v1_kzg_service_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_fk20_v1_kzg_service_proto_goTypes = []any{
-	(Output)(0),                    // 0: fk20.v1.Output
-	(Priority)(0),                  // 1: fk20.v1.Priority
-	(Basis)(0),                     // 2: fk20.v1.Basis
-	(Verdict_Kind)(0),              // 3: fk20.v1.Verdict.Kind
-	(*Options)(nil),                // 4: fk20.v1.Options
-	(*BlobResult)(nil),             // 5: fk20.v1.BlobResult
-	(*ProveRequest)(nil),           // 6: fk20.v1.ProveRequest
-	(*ProveResponse)(nil),          // 7: fk20.v1.ProveResponse
-	(*PartialBlob)(nil),            // 8: fk20.v1.PartialBlob
-	(*RecoverRequest)(nil),         // 9: fk20.v1.RecoverRequest
-	(*RecoverResponse)(nil),        // 10: fk20.v1.RecoverResponse
-	(*StreamRequest)(nil),          // 11: fk20.v1.StreamRequest
-	(*Error)(nil),                  // 12: fk20.v1.Error
-	(*BadBlob)(nil),                // 13: fk20.v1.BadBlob
-	(*StreamResponse)(nil),         // 14: fk20.v1.StreamResponse
-	(*OpenRequest)(nil),            // 15: fk20.v1.OpenRequest
-	(*Opening)(nil),                // 16: fk20.v1.Opening
-	(*OpenResponse)(nil),           // 17: fk20.v1.OpenResponse
-	(*Verdict)(nil),                // 18: fk20.v1.Verdict
-	(*CellBatch)(nil),              // 19: fk20.v1.CellBatch
-	(*VerifyCellsRequest)(nil),     // 20: fk20.v1.VerifyCellsRequest
-	(*VerifyCellsResponse)(nil),    // 21: fk20.v1.VerifyCellsResponse
-	(*VerifyBlobsRequest)(nil),     // 22: fk20.v1.VerifyBlobsRequest
-	(*VerifyBlobsResponse)(nil),    // 23: fk20.v1.VerifyBlobsResponse
-	(*VerifyOpeningsRequest)(nil),  // 24: fk20.v1.VerifyOpeningsRequest
-	(*VerifyOpeningsResponse)(nil), // 25: fk20.v1.VerifyOpeningsResponse
-	(*GetInfoRequest)(nil),         // 26: fk20.v1.GetInfoRequest
-	(*GetInfoResponse)(nil),        // 27: fk20.v1.GetInfoResponse
+	(Output)(0),                      // 0: fk20.v1.Output
+	(Priority)(0),                    // 1: fk20.v1.Priority
+	(Basis)(0),                       // 2: fk20.v1.Basis
+	(Verdict_Kind)(0),                // 3: fk20.v1.Verdict.Kind
+	(*Options)(nil),                  // 4: fk20.v1.Options
+	(*BlobResult)(nil),               // 5: fk20.v1.BlobResult
+	(*ProveRequest)(nil),             // 6: fk20.v1.ProveRequest
+	(*ProveResponse)(nil),            // 7: fk20.v1.ProveResponse
+	(*PartialBlob)(nil),              // 8: fk20.v1.PartialBlob
+	(*RecoverRequest)(nil),           // 9: fk20.v1.RecoverRequest
+	(*RecoverResponse)(nil),          // 10: fk20.v1.RecoverResponse
+	(*StreamRequest)(nil),            // 11: fk20.v1.StreamRequest
+	(*Error)(nil),                    // 12: fk20.v1.Error
+	(*BadBlob)(nil),                  // 13: fk20.v1.BadBlob
+	(*StreamResponse)(nil),           // 14: fk20.v1.StreamResponse
+	(*OpenRequest)(nil),              // 15: fk20.v1.OpenRequest
+	(*Opening)(nil),                  // 16: fk20.v1.Opening
+	(*OpenResponse)(nil),             // 17: fk20.v1.OpenResponse
+	(*Verdict)(nil),                  // 18: fk20.v1.Verdict
+	(*CellBatch)(nil),                // 19: fk20.v1.CellBatch
+	(*VerifyCellsRequest)(nil),       // 20: fk20.v1.VerifyCellsRequest
+	(*VerifyCellsResponse)(nil),      // 21: fk20.v1.VerifyCellsResponse
+	(*VerifyCellProofsRequest)(nil),  // 22: fk20.v1.VerifyCellProofsRequest
+	(*VerifyCellProofsResponse)(nil), // 23: fk20.v1.VerifyCellProofsResponse
+	(*VerifyBlobsRequest)(nil),       // 24: fk20.v1.VerifyBlobsRequest
+	(*VerifyBlobsResponse)(nil),      // 25: fk20.v1.VerifyBlobsResponse
+	(*VerifyOpeningsRequest)(nil),    // 26: fk20.v1.VerifyOpeningsRequest
+	(*VerifyOpeningsResponse)(nil),   // 27: fk20.v1.VerifyOpeningsResponse
+	(*GetInfoRequest)(nil),           // 28: fk20.v1.GetInfoRequest
+	(*GetInfoResponse)(nil),          // 29: fk20.v1.GetInfoResponse
 }
 var file_fk20_v1_kzg_service_proto_depIdxs = []int32{
 	0,  // 0: fk20.v1.Options.outputs:type_name -> fk20.v1.Output
@@ -1931,32 +2064,36 @@ var file_fk20_v1_kzg_service_proto_depIdxs = []int32{
 	19, // 16: fk20.v1.VerifyCellsRequest.batches:type_name -> fk20.v1.CellBatch
 	1,  // 17: fk20.v1.VerifyCellsRequest.priority:type_name -> fk20.v1.Priority
 	18, // 18: fk20.v1.VerifyCellsResponse.verdicts:type_name -> fk20.v1.Verdict
-	1,  // 19: fk20.v1.VerifyBlobsRequest.priority:type_name -> fk20.v1.Priority
-	18, // 20: fk20.v1.VerifyBlobsResponse.verdicts:type_name -> fk20.v1.Verdict
-	16, // 21: fk20.v1.VerifyOpeningsRequest.openings:type_name -> fk20.v1.Opening
-	1,  // 22: fk20.v1.VerifyOpeningsRequest.priority:type_name -> fk20.v1.Priority
-	18, // 23: fk20.v1.VerifyOpeningsResponse.verdicts:type_name -> fk20.v1.Verdict
-	26, // 24: fk20.v1.KzgService.GetInfo:input_type -> fk20.v1.GetInfoRequest
-	6,  // 25: fk20.v1.KzgService.Prove:input_type -> fk20.v1.ProveRequest
-	9,  // 26: fk20.v1.KzgService.Recover:input_type -> fk20.v1.RecoverRequest
-	11, // 27: fk20.v1.KzgService.Stream:input_type -> fk20.v1.StreamRequest
-	15, // 28: fk20.v1.KzgService.Open:input_type -> fk20.v1.OpenRequest
-	20, // 29: fk20.v1.KzgService.VerifyCells:input_type -> fk20.v1.VerifyCellsRequest
-	22, // 30: fk20.v1.KzgService.VerifyBlobs:input_type -> fk20.v1.VerifyBlobsRequest
-	24, // 31: fk20.v1.KzgService.VerifyOpenings:input_type -> fk20.v1.VerifyOpeningsRequest
-	27, // 32: fk20.v1.KzgService.GetInfo:output_type -> fk20.v1.GetInfoResponse
-	7,  // 33: fk20.v1.KzgService.Prove:output_type -> fk20.v1.ProveResponse
-	10, // 34: fk20.v1.KzgService.Recover:output_type -> fk20.v1.RecoverResponse
-	14, // 35: fk20.v1.KzgService.Stream:output_type -> fk20.v1.StreamResponse
-	17, // 36: fk20.v1.KzgService.Open:output_type -> fk20.v1.OpenResponse
-	21, // 37: fk20.v1.KzgService.VerifyCells:output_type -> fk20.v1.VerifyCellsResponse
-	23, // 38: fk20.v1.KzgService.VerifyBlobs:output_type -> fk20.v1.VerifyBlobsResponse
-	25, // 39: fk20.v1.KzgService.VerifyOpenings:output_type -> fk20.v1.VerifyOpeningsResponse
-	32, // [32:40] is the sub-list for method output_type
-	24, // [24:32] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	1,  // 19: fk20.v1.VerifyCellProofsRequest.priority:type_name -> fk20.v1.Priority
+	18, // 20: fk20.v1.VerifyCellProofsResponse.verdicts:type_name -> fk20.v1.Verdict
+	1,  // 21: fk20.v1.VerifyBlobsRequest.priority:type_name -> fk20.v1.Priority
+	18, // 22: fk20.v1.VerifyBlobsResponse.verdicts:type_name -> fk20.v1.Verdict
+	16, // 23: fk20.v1.VerifyOpeningsRequest.openings:type_name -> fk20.v1.Opening
+	1,  // 24: fk20.v1.VerifyOpeningsRequest.priority:type_name -> fk20.v1.Priority
+	18, // 25: fk20.v1.VerifyOpeningsResponse.verdicts:type_name -> fk20.v1.Verdict
+	28, // 26: fk20.v1.KzgService.GetInfo:input_type -> fk20.v1.GetInfoRequest
+	6,  // 27: fk20.v1.KzgService.Prove:input_type -> fk20.v1.ProveRequest
+	9,  // 28: fk20.v1.KzgService.Recover:input_type -> fk20.v1.RecoverRequest
+	11, // 29: fk20.v1.KzgService.Stream:input_type -> fk20.v1.StreamRequest
+	15, // 30: fk20.v1.KzgService.Open:input_type -> fk20.v1.OpenRequest
+	20, // 31: fk20.v1.KzgService.VerifyCells:input_type -> fk20.v1.VerifyCellsRequest
+	22, // 32: fk20.v1.KzgService.VerifyCellProofs:input_type -> fk20.v1.VerifyCellProofsRequest
+	24, // 33: fk20.v1.KzgService.VerifyBlobs:input_type -> fk20.v1.VerifyBlobsRequest
+	26, // 34: fk20.v1.KzgService.VerifyOpenings:input_type -> fk20.v1.VerifyOpeningsRequest
+	29, // 35: fk20.v1.KzgService.GetInfo:output_type -> fk20.v1.GetInfoResponse
+	7,  // 36: fk20.v1.KzgService.Prove:output_type -> fk20.v1.ProveResponse
+	10, // 37: fk20.v1.KzgService.Recover:output_type -> fk20.v1.RecoverResponse
+	14, // 38: fk20.v1.KzgService.Stream:output_type -> fk20.v1.StreamResponse
+	17, // 39: fk20.v1.KzgService.Open:output_type -> fk20.v1.OpenResponse
+	21, // 40: fk20.v1.KzgService.VerifyCells:output_type -> fk20.v1.VerifyCellsResponse
+	23, // 41: fk20.v1.KzgService.VerifyCellProofs:output_type -> fk20.v1.VerifyCellProofsResponse
+	25, // 42: fk20.v1.KzgService.VerifyBlobs:output_type -> fk20.v1.VerifyBlobsResponse
+	27, // 43: fk20.v1.KzgService.VerifyOpenings:output_type -> fk20.v1.VerifyOpeningsResponse
+	35, // [35:44] is the sub-list for method output_type
+	26, // [26:35] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_fk20_v1_kzg_service_proto_init() }
@@ -1979,7 +2116,7 @@ func file_fk20_v1_kzg_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_fk20_v1_kzg_service_proto_rawDesc), len(file_fk20_v1_kzg_service_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   24,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

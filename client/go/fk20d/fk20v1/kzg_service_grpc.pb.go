@@ -30,14 +30,15 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	KzgService_GetInfo_FullMethodName        = "/fk20.v1.KzgService/GetInfo"
-	KzgService_Prove_FullMethodName          = "/fk20.v1.KzgService/Prove"
-	KzgService_Recover_FullMethodName        = "/fk20.v1.KzgService/Recover"
-	KzgService_Stream_FullMethodName         = "/fk20.v1.KzgService/Stream"
-	KzgService_Open_FullMethodName           = "/fk20.v1.KzgService/Open"
-	KzgService_VerifyCells_FullMethodName    = "/fk20.v1.KzgService/VerifyCells"
-	KzgService_VerifyBlobs_FullMethodName    = "/fk20.v1.KzgService/VerifyBlobs"
-	KzgService_VerifyOpenings_FullMethodName = "/fk20.v1.KzgService/VerifyOpenings"
+	KzgService_GetInfo_FullMethodName          = "/fk20.v1.KzgService/GetInfo"
+	KzgService_Prove_FullMethodName            = "/fk20.v1.KzgService/Prove"
+	KzgService_Recover_FullMethodName          = "/fk20.v1.KzgService/Recover"
+	KzgService_Stream_FullMethodName           = "/fk20.v1.KzgService/Stream"
+	KzgService_Open_FullMethodName             = "/fk20.v1.KzgService/Open"
+	KzgService_VerifyCells_FullMethodName      = "/fk20.v1.KzgService/VerifyCells"
+	KzgService_VerifyCellProofs_FullMethodName = "/fk20.v1.KzgService/VerifyCellProofs"
+	KzgService_VerifyBlobs_FullMethodName      = "/fk20.v1.KzgService/VerifyBlobs"
+	KzgService_VerifyOpenings_FullMethodName   = "/fk20.v1.KzgService/VerifyOpenings"
 )
 
 // KzgServiceClient is the client API for KzgService service.
@@ -58,6 +59,9 @@ type KzgServiceClient interface {
 	Open(ctx context.Context, in *OpenRequest, opts ...grpc.CallOption) (*OpenResponse, error)
 	// verify_cell_kzg_proof_batch, with one verdict per batch.
 	VerifyCells(ctx context.Context, in *VerifyCellsRequest, opts ...grpc.CallOption) (*VerifyCellsResponse, error)
+	// compute_cells and then verify_cell_kzg_proof_batch, with a verdict for each
+	// blob: what a pool, a builder or a relay checks of a blob transaction.
+	VerifyCellProofs(ctx context.Context, in *VerifyCellProofsRequest, opts ...grpc.CallOption) (*VerifyCellProofsResponse, error)
 	// verify_blob_kzg_proof and its batch form, with one verdict per blob.
 	VerifyBlobs(ctx context.Context, in *VerifyBlobsRequest, opts ...grpc.CallOption) (*VerifyBlobsResponse, error)
 	// verify_kzg_proof, with one verdict per opening.
@@ -135,6 +139,16 @@ func (c *kzgServiceClient) VerifyCells(ctx context.Context, in *VerifyCellsReque
 	return out, nil
 }
 
+func (c *kzgServiceClient) VerifyCellProofs(ctx context.Context, in *VerifyCellProofsRequest, opts ...grpc.CallOption) (*VerifyCellProofsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(VerifyCellProofsResponse)
+	err := c.cc.Invoke(ctx, KzgService_VerifyCellProofs_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *kzgServiceClient) VerifyBlobs(ctx context.Context, in *VerifyBlobsRequest, opts ...grpc.CallOption) (*VerifyBlobsResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(VerifyBlobsResponse)
@@ -173,6 +187,9 @@ type KzgServiceServer interface {
 	Open(context.Context, *OpenRequest) (*OpenResponse, error)
 	// verify_cell_kzg_proof_batch, with one verdict per batch.
 	VerifyCells(context.Context, *VerifyCellsRequest) (*VerifyCellsResponse, error)
+	// compute_cells and then verify_cell_kzg_proof_batch, with a verdict for each
+	// blob: what a pool, a builder or a relay checks of a blob transaction.
+	VerifyCellProofs(context.Context, *VerifyCellProofsRequest) (*VerifyCellProofsResponse, error)
 	// verify_blob_kzg_proof and its batch form, with one verdict per blob.
 	VerifyBlobs(context.Context, *VerifyBlobsRequest) (*VerifyBlobsResponse, error)
 	// verify_kzg_proof, with one verdict per opening.
@@ -204,6 +221,9 @@ func (UnimplementedKzgServiceServer) Open(context.Context, *OpenRequest) (*OpenR
 }
 func (UnimplementedKzgServiceServer) VerifyCells(context.Context, *VerifyCellsRequest) (*VerifyCellsResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method VerifyCells not implemented")
+}
+func (UnimplementedKzgServiceServer) VerifyCellProofs(context.Context, *VerifyCellProofsRequest) (*VerifyCellProofsResponse, error) {
+	return nil, status.Errorf(codes.Unimplemented, "method VerifyCellProofs not implemented")
 }
 func (UnimplementedKzgServiceServer) VerifyBlobs(context.Context, *VerifyBlobsRequest) (*VerifyBlobsResponse, error) {
 	return nil, status.Errorf(codes.Unimplemented, "method VerifyBlobs not implemented")
@@ -329,6 +349,24 @@ func _KzgService_VerifyCells_Handler(srv interface{}, ctx context.Context, dec f
 	return interceptor(ctx, in, info, handler)
 }
 
+func _KzgService_VerifyCellProofs_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(VerifyCellProofsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(KzgServiceServer).VerifyCellProofs(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: KzgService_VerifyCellProofs_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(KzgServiceServer).VerifyCellProofs(ctx, req.(*VerifyCellProofsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _KzgService_VerifyBlobs_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(VerifyBlobsRequest)
 	if err := dec(in); err != nil {
@@ -391,6 +429,10 @@ var KzgService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "VerifyCells",
 			Handler:    _KzgService_VerifyCells_Handler,
+		},
+		{
+			MethodName: "VerifyCellProofs",
+			Handler:    _KzgService_VerifyCellProofs_Handler,
 		},
 		{
 			MethodName: "VerifyBlobs",

@@ -3,6 +3,7 @@ package kzg4844
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -174,7 +175,8 @@ func TestARealServerAnswersAsGoEthereumDoes(t *testing.T) {
 				{both(ComputeBlobProof(blob, commitment)), both(geth.ComputeBlobProof(blob, commitment))},
 				{both(ComputeBlobProof(blob, Commitment{})), both(geth.ComputeBlobProof(blob, Commitment{}))},
 			} {
-				if !reflect.DeepEqual(pair[0], pair[1]) {
+				last := len(pair[0]) - 1
+				if fmt.Sprint(pair[0]) != fmt.Sprint(pair[1]) || !reflect.DeepEqual(pair[0][last], pair[1][last]) {
 					t.Errorf("got %.99v, want %.99v", pair[0], pair[1])
 				}
 			}

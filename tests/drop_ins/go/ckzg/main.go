@@ -1,3 +1,5 @@
+//go:build cgo
+
 // The runner of conformance.py for the Go binding of c-kzg-4844. Its argument is the setup.
 package main
 
