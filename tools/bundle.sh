@@ -16,13 +16,15 @@ mkdir -p "$root"/{bin,python} dist
 # Every program tagged "gpu", the server and the client, each at its path in the workspace.
 mapfile -t programs < <(bazel query --noshow_progress \
   'kind("cc_(binary|test)",attr(tags,"\bgpu\b",//...)+attr(name,"^fk20d?$",//server:all+//client/...))')
-bazel build "$@" "${programs[@]}" //proto:kzg_service_py //proto:health_py //proto:status_py
+bazel build "$@" "${programs[@]}" //proto:kzg_service_py //proto:health_py //proto:status_py \
+  //client/c:libfk20_unisolated.so
 for label in "${programs[@]}"; do
   path=${label#//}
   relocate "$root" "bazel-bin/${path/://}" "${path/://}"
 done
+python tools/isolate.py "$root/client/c/fk20" bazel-bin/client/c/libfk20_unisolated.so "$root/client/c/libfk20.so"
 
-cp --parents tests/{service,benchmark}/*.py deploy/smoke_* kernels/{setup,field}/*.txt \
+cp --parents tests/{service,benchmark,library}/*.py deploy/smoke_* kernels/{setup,field}/*.txt \
   proto/fk20/v1/kzg_service.proto docs/{api,operations}.md VERSION "$root"
 (cd bazel-bin/proto && cp --parents --no-preserve=mode fk20/v1/*.py grpc_standard/*.py "$root/python")
 [[ ! -e tests/benchmark/run_on_gpu.sh ]] || install tests/benchmark/run_on_gpu.sh "$root/run"

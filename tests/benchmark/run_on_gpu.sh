@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The GPU bundle's entry point: run [STEP...]. Without a step it runs them all, which takes about eight
-# minutes on an H100. Logs and benchmark.json go to $OUT, by default ./results.
+# The GPU bundle's entry point: run [STEP...]. Without a step it runs them all, which takes about
+# twenty minutes on an H100. Logs and benchmark.json go to $OUT, by default ./results.
 # shellcheck disable=SC2329 # The steps are called by name.
 set -uo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")" || exit
@@ -44,11 +44,24 @@ step_benchmark() { python3 tests/benchmark/report.py >"$out/benchmark.json"; }
 
 step_soak() { tests/service/soak/soak --duration=3m -- --engine=cuda; }
 
-(($#)) || set -- kernels service sanitizers agreement benchmark soak
+step_bystander() { FK20_TEST_TABLE_MIB=0 python3 -m tests.service.bystander 180 --engine=cuda; }
+
+step_library() {
+  coproc server { exec server/fk20d --engine=cuda --listen=127.0.0.1:0; }
+  local ready status=0
+  read -r ready <&"${server[0]}" && FK20_SERVER=${ready##* } python3 -m tests.benchmark.library || status=1
+  # shellcheck disable=SC2154 # coproc sets it.
+  kill "$server_PID"
+  return "$status"
+}
+
+step_differential() { FK20_THREADS=1 python3 -m tests.library.differential; }
+
+(($#)) || set -- kernels service sanitizers agreement benchmark soak bystander library differential
 status=0
 for step in "$@"; do
   if [[ $(type -t "step_$step") != function ]]; then
-    echo "no such step: $step. The steps are kernels, service, sanitizers, agreement, benchmark and soak." >&2
+    echo "no such step: $step. docs/development.md lists them." >&2
     exit 2
   fi
   SECONDS=0
