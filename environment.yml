@@ -23,6 +23,10 @@ dependencies:
   - spdlog=1.17.0
   - prometheus-cpp=1.3.0
   - nlohmann_json=3.12.0
+  - cli11=2.7.2
+  - simdjson=4.6.11
+  - simdutf=8.2.0
+  - libarchive=3.8.7=lgpl_* # The other build links LZO, which is under the GPL.
   # Tests
   - gtest=1.17.0
   - gmock=1.17.0

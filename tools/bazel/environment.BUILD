@@ -10,9 +10,19 @@ _PACKAGES = {
         ABSEIL_LIBRARIES,
         [],
     ),
+    "archive": (
+        ["archive*.h"],
+        ["archive"],
+        [],
+    ),
     "blst": (
         ["blst*.h"],
         ["blst"],
+        [],
+    ),
+    "cli11": (
+        ["CLI/**"],
+        [],
         [],
     ),
     "grpc": (
@@ -72,6 +82,19 @@ _PACKAGES = {
         ],
         ["protobuf"],
         [":abseil"],
+    ),
+    "simdjson": (
+        ["simdjson.h"],
+        ["simdjson"],
+        [],
+    ),
+    "simdutf": (
+        [
+            "simdutf.h",
+            "simdutf/**",
+        ],
+        ["simdutf"],
+        [],
     ),
 }
 
