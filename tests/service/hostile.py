@@ -59,8 +59,7 @@ class Hostile:
 
     def jobs_one_byte_short(self) -> None:
         job = pb.StreamRequest(prove=prove(512 // self._scale)).SerializeToString()
-        for _ in range(122):
-            self._raw("Stream").send(job, short_by=1)
+        self._send(122, "Stream", job, short_by=1)
 
     def idle_streams(self) -> None:
         stream = self._channel().stream_stream("/fk20.v1.KzgService/Stream")
@@ -71,10 +70,8 @@ class Hostile:
 
     def unread_replies_and_unfinished_uploads(self) -> None:
         request = prove(512 // self._scale, outputs=CELLS).SerializeToString()
-        for _ in range(11):
-            self._raw("Prove").send(request)
-        for _ in range(48):
-            self._raw("Prove").send(request * 2, short_by=1)
+        self._send(11, "Prove", request)
+        self._send(48, "Prove", request * 2, short_by=1)
 
     def streams_of_small_jobs(self) -> None:
         job = pb.StreamRequest(prove=prove())
@@ -107,6 +104,14 @@ class Hostile:
         call = RawCall(self._server.address, method, self._token)
         self._stack.callback(call.close)
         return call
+
+    def _send(self, calls: int, method: str, message: bytes, short_by: int = 0) -> None:
+        """One after another, but for those that the server is in no hurry to read."""
+        for _ in range(calls):
+            arguments = message, short_by
+            sender = threading.Thread(target=self._raw(method).send, args=arguments, daemon=True)
+            sender.start()
+            sender.join(0.05)
 
     def _repeat(self, threads: int, action: Callable[[], object]) -> None:
         def loop() -> None:
