@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -58,6 +59,7 @@ struct ProveResult {
 struct OpenItem {
   absl::Cord blob;
   std::string point;
+  bool commit = true;  // Without it the opening may lack its commitment, which is half of the work.
 };
 
 // The claim that the committed polynomial takes `value` at `point`.
@@ -88,11 +90,14 @@ struct Verdict {
   std::string reason;  // Empty when valid.
 };
 
+// "portable" is the code of "avx512ifma" on ordinary instructions. It is slow, and meant for tests.
+inline constexpr std::string_view kCpuIsas[] = {"auto", "avx512ifma", "scalar", "portable"};
+
 struct EngineOptions {
   // The geometries to keep resident, from kCellSizes. They share the tables' budget.
   std::vector<uint32_t> cell_sizes = {kDefaultCellSize};
   // The most memory for fixed-base tables, in MiB. More makes proving faster and starting slower.
-  // 0 keeps the whole engine within half of a GPU, or within 1 GiB on the CPU.
+  // 0 keeps the whole engine within half of a GPU, or the tables within 256 MiB on the CPU.
   size_t table_mib = 0;
   // Host threads. 0 means one for each core that the process may use.
   int threads = 0;
@@ -101,6 +106,8 @@ struct EngineOptions {
   bool lazy_tables = false;
   // How many normal calls the CPU engine runs side by side. One is best for a caller that batches.
   int cpu_lanes = 1;
+  // The CPU engine's instructions: one of kCpuIsas. Empty means FK20_CPU_ISA, or else "auto".
+  std::string cpu_isa;
 };
 
 // How much work makes one batch: about 15 ms on a GPU, and under a second on the CPU.
@@ -112,7 +119,7 @@ struct BatchLimits {
 
 struct EngineInfo {
   std::string kind;    // "cuda" or "cpu".
-  std::string device;  // "NVIDIA H100 80GB HBM3", "16 CPU threads".
+  std::string device;  // "NVIDIA H100 80GB HBM3", "16 CPU threads (avx512ifma)".
   std::vector<uint32_t> cell_sizes;
   size_t table_bytes = 0;
   // All that the engine holds on its device once it has started. Only lazy tables come later.

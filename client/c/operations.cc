@@ -112,7 +112,7 @@ C_KZG_RET compute_kzg_proof(KZGProof* proof_out, Bytes32* y_out, const Blob* blo
   return Guard([&]() -> absl::Status {
     FK20_RETURN_IF_ERROR(RequirePointers(proof_out, y_out, blob, z_bytes));
     FK20_RETURN_IF_ERROR(CheckElements(BytesOf(blob)));
-    const OpenItem item{CordOf(blob), Copy(z_bytes)};
+    const OpenItem item{.blob = CordOf(blob), .point = Copy(z_bytes), .commit = false};
     const auto open = [&](const Client& client, const CallOptions& options) {
       return client.Open({&item, 1}, options);
     };

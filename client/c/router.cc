@@ -27,7 +27,8 @@ absl::StatusOr<client::Client> StartEngine(const std::shared_ptr<const Setup>& s
                              .engine = {.table_mib = settings.table_mib,
                                         .threads = settings.threads,
                                         .lazy_tables = true,
-                                        .cpu_lanes = kLocalLanes}});
+                                        .cpu_lanes = kLocalLanes,
+.cpu_isa = settings.cpu_isa}});
 }
 
 void Announce(const std::string& target, const absl::Status& cause) {
@@ -68,8 +69,9 @@ absl::StatusOr<std::unique_ptr<Router>> Router::Create(const std::shared_ptr<con
   }
   absl::StatusOr<client::Client> local = StartEngine(setup, *settings);
   if (absl::IsInvalidArgument(local.status())) {
-    Say(absl::StrCat("ignoring FK20_TABLE_MIB: ", local.status().message()));
+    Say(absl::StrCat("ignoring FK20_TABLE_MIB and FK20_CPU_ISA: ", local.status().message()));
     settings->table_mib = Settings().table_mib;
+    settings->cpu_isa = Settings().cpu_isa;
     local = StartEngine(setup, *settings);
   }
   FK20_RETURN_IF_ERROR(local.status());

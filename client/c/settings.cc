@@ -107,6 +107,7 @@ constexpr Variable kVariables[] = {
      }},
     {"FK20_THREADS", [](Value v, Draft& d) { return ReadCount(v, 1024, d.threads); }},
     {"FK20_TABLE_MIB", [](Value v, Draft& d) { return ReadCount<size_t>(v, 65536, d.table_mib); }},
+    {"FK20_CPU_ISA", [](Value v, Draft& d) { return Copy(v, d.cpu_isa); }},
 };
 
 }  // namespace

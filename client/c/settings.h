@@ -28,6 +28,7 @@ struct Settings {
   absl::Duration timeout = absl::Milliseconds(1500);
   int threads = 0;
   size_t table_mib = 64;
+  std::string cpu_isa = "auto";
 };
 
 // The values of the library's variables that are set and not empty, by name.

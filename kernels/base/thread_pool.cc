@@ -22,6 +22,15 @@ int UsableCores() {
   return std::max(cores, 1);
 }
 
+// The lock is only ever held for a moment, which is not worth a sleep.
+void Relock(std::unique_lock<std::mutex>& lock) {
+  for (int tries = 0; tries < 200; ++tries) {
+    if (lock.try_lock()) return;
+    __builtin_ia32_pause();
+  }
+  lock.lock();
+}
+
 // Lets go of the lock until `done` holds, or for so long. A thread that sleeps instead takes up to
 // 0.2 ms to wake in a virtual machine.
 void Spin(std::unique_lock<std::mutex>& lock, std::chrono::microseconds limit,
@@ -30,12 +39,12 @@ void Spin(std::unique_lock<std::mutex>& lock, std::chrono::microseconds limit,
   lock.unlock();
   const auto until = std::chrono::steady_clock::now() + limit;
   while (!done() && std::chrono::steady_clock::now() < until) std::this_thread::yield();
-  lock.lock();
+  Relock(lock);
 }
 
 }  // namespace
 
-ThreadPool::ThreadPool(int threads) {
+ThreadPool::ThreadPool(int threads, std::chrono::microseconds linger) : linger_(linger) {
   if (threads <= 0) threads = UsableCores();
   for (int i = 1; i < threads; ++i) workers_.emplace_back([this] { Work(); });
 }
@@ -48,7 +57,8 @@ ThreadPool::~ThreadPool() {
 
 void ThreadPool::Expect() {
   const std::lock_guard lock(mutex_);
-  expecting_ = wants_watcher_ = true;
+  wants_watcher_ = true;
+  expected_after_ = started_;
   wake_.notify_one();
 }
 
@@ -59,11 +69,11 @@ void ThreadPool::ForRanges(size_t count, size_t grain,
   if (count <= loop.chunk || workers_.empty()) return body(0, count);
   std::unique_lock lock(mutex_);
   open_.push_back(&loop);
-  expecting_ = false;
+  ++started_;
   const size_t helpers = std::min(workers_.size(), (count - 1) / loop.chunk);
   lock.unlock();
   for (size_t i = 0; i < helpers; ++i) wake_.notify_one();
-  lock.lock();
+  Relock(lock);
   while (loop.next < count) RunChunk(loop, lock);
   const auto finished = [&] { return loop.done == count; };
   Spin(lock, std::chrono::microseconds(200), finished);
@@ -76,21 +86,25 @@ void ThreadPool::RunChunk(Loop& loop, std::unique_lock<std::mutex>& lock) {
   if (end == loop.count) std::erase(open_, &loop);
   lock.unlock();
   loop.body(begin, end);
-  lock.lock();
+  Relock(lock);
   loop.done += end - begin;
   if (loop.done == loop.count) loop.finished.notify_one();
 }
 
 void ThreadPool::Work() {
   std::unique_lock lock(mutex_);
+  const auto await_loop_after = [&](size_t loops, std::chrono::microseconds limit) {
+    Spin(lock, limit, [&] { return started_ != loops; });
+  };
   while (true) {
     wake_.wait(lock, [&] { return stopping_ || wants_watcher_ || !open_.empty(); });
     if (stopping_) return;
     if (!open_.empty()) {
       RunChunk(*open_.back(), lock);
+      if (open_.empty() && linger_.count() > 0) await_loop_after(started_, linger_);
     } else {
       wants_watcher_ = false;
-      Spin(lock, std::chrono::milliseconds(1), [&] { return !expecting_; });
+      await_loop_after(expected_after_, std::chrono::milliseconds(1));
     }
   }
 }

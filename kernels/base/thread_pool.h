@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <mutex>
@@ -15,8 +16,9 @@ namespace fk20 {
 // too, and the pool serves the newest loop first, so a short loop does not wait for a long one.
 class ThreadPool {
  public:
-  // `threads` counts the caller. 0 means one for each core that the process may use.
-  explicit ThreadPool(int threads = 0);
+  // `threads` counts the caller. 0 means one for each core that the process may use. A worker
+  // that runs out of work stays awake for `linger`, which pays where short loops follow one another.
+  explicit ThreadPool(int threads = 0, std::chrono::microseconds linger = {});
   ~ThreadPool();
 
   int threads() const { return static_cast<int>(workers_.size()) + 1; }
@@ -46,12 +48,14 @@ class ThreadPool {
   void RunChunk(Loop& loop, std::unique_lock<std::mutex>& lock);
   void Work();
 
+  const std::chrono::microseconds linger_;
   std::mutex mutex_;
   std::condition_variable wake_;
   std::vector<Loop*> open_;              // Loops with chunks left, oldest first. Guarded by mutex_.
   bool stopping_ = false;                // Guarded by mutex_.
   bool wants_watcher_ = false;           // No worker has answered Expect yet. Guarded by mutex_.
-  std::atomic<bool> expecting_ = false;  // No loop has started since Expect.
+  std::atomic<size_t> started_ = 0;      // Loops so far. Written under mutex_.
+  size_t expected_after_ = 0;            // So many had started at Expect. Guarded by mutex_.
   std::vector<std::jthread> workers_;
 };
 

@@ -51,13 +51,19 @@ FK20_HD CompressedPoint Compress(const Affine& p) {
   return CompressedPoint(x);
 }
 
-// Finds the point on the curve, or leaves infinity. It may still be outside the subgroup.
-template <typename Law>
-FK20_HD PointFault Decompress(const CompressedPoint& bytes, Affine& p) {
-  namespace bits = encoding_internal;
-  constexpr auto kSquareRoot = Fp::Number::FromHex(  // (p + 1)/4
+// (p + 1)/4: a square to this power is its root.
+FK20_HD Fp::Number SquareRootExponent() {
+  constexpr auto kExponent = Fp::Number::FromHex(
       "680447a8e5ff9a692c6e9ed90d2eb35d91dd2e13ce144af"
       "d9cc34a83dac3d8907aaffffac54ffffee7fbfffffffeaab");
+  return kExponent;
+}
+
+// Finds the point on the curve, or leaves infinity. It may still be outside the subgroup.
+// root(x) is x to the SquareRootExponent.
+template <typename Root>
+FK20_HD PointFault Decompress(const CompressedPoint& bytes, Affine& p, Root root) {
+  namespace bits = encoding_internal;
   p = Affine::Infinity();
   Fp::Number number = bytes.value();
   const uint32_t flags = number[bits::kTop] & ~(bits::kLargerY - 1);
@@ -69,17 +75,22 @@ FK20_HD PointFault Decompress(const CompressedPoint& bytes, Affine& p) {
   if (!Fp::IsCanonical(number)) return PointFault::kRange;
   const Fp x = Fp::Reduce(number);
   const Fp square = x.Square() * x + Fp::One().Times<4>();
-  const Fp y = Law::Power(square, kSquareRoot);
+  const Fp y = root(square);
   if (y.Square() != square) return PointFault::kOffCurve;
   p = {x, Select(bits::IsLarger(y) == ((flags & bits::kLargerY) != 0), y, -y)};
   return PointFault::kNone;
 }
 
+template <typename Law>
+FK20_HD PointFault Decompress(const CompressedPoint& bytes, Affine& p) {
+  return Decompress(bytes, p, [](const Fp& x) { return Law::Power(x, SquareRootExponent()); });
+}
+
 // With z the curve's parameter, the endomorphism of `Unit::LambdaSquared` multiplies by -z^2 on the
 // subgroup and nowhere else: Scott, "A note on group membership tests for G1, G2 and GT on BLS
-// pairing-friendly curves", section 6.
+// pairing-friendly curves", section 6. This is the difference, so it is infinity just there.
 template <typename Law>
-FK20_HD bool IsInSubgroup(const typename Law::Point& p) {
+FK20_HD typename Law::Point SubgroupDefect(const typename Law::Point& p) {
   // -z is 0xd201000000010000. From the top, these are the gaps below its six bits, a byte each.
   constexpr uint64_t kGaps = 0x102009030201;
   auto product = p;
@@ -92,7 +103,12 @@ FK20_HD bool IsInSubgroup(const typename Law::Point& p) {
       if (gaps > 0xff) product = Law::Add(product, base);
     }
   }
-  return Law::ToG1(Law::Add(product, Unit::LambdaSquared() * p)).IsInfinity();
+  return Law::Add(product, Unit::LambdaSquared() * p);
+}
+
+template <typename Law>
+FK20_HD bool IsInSubgroup(const typename Law::Point& p) {
+  return Law::ToG1(SubgroupDefect<Law>(p)).IsInfinity();
 }
 
 // Both of the above: all that a point from a stranger must pass.

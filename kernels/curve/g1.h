@@ -76,7 +76,8 @@ FK20_HD Constant Beta() {
 
 // At most one multiplication.
 template <typename F>
-FK20_HD Projective<F> operator*(Unit unit, Projective<F> p) {
+FK20_HD Projective<F> operator*(Unit unit, const Projective<F>& point) {
+  Projective<F> p = point;
   using Constant = typename F::Constant;
   constexpr auto kBetaSquared = Constant::FromHex(
       "5f19672fdf76ce51ba69c6076a0f77eaddb3a93be6f89688de17d813620a00022e01fffffffefffe");

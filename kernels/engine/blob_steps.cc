@@ -88,13 +88,13 @@ void BlobSteps::LoadCells(std::span<const std::span<const uint32_t>> cell_indice
   buffers_.inconsistent.Download(stream_, size_t{blobs_} * DecodeRows::kTiles);
 }
 
-void BlobSteps::Extend() {
-  stream_.Launch(EvaluateRows{resident_.roots, geometry_, blobs_, /*halves=*/2,
+void BlobSteps::Extend(uint32_t first_half) {
+  stream_.Launch(EvaluateRows{resident_.roots, geometry_, blobs_, Halves{first_half, 2},
                               buffers_.coefficients, buffers_.remainders});
 }
 
-void BlobSteps::ComputeCells() {
-  stream_.Launch(EvaluateCells{resident_.roots, geometry_, blobs_, buffers_.remainders,
+void BlobSteps::ComputeCells(uint32_t first_half) {
+  stream_.Launch(EvaluateCells{resident_.roots, geometry_, blobs_, Halves{first_half, 2}, buffers_.remainders,
                                buffers_.cells.device});
   buffers_.cells.Download(stream_, size_t{blobs_} * 2 * kElementsPerBlob);
 }
@@ -128,7 +128,7 @@ void BlobSteps::Divide() {
 // The sum of P_i(s_j) S_i(s_j) over the k-th roots of unity keeps only the terms in which a
 // coefficient meets its own power of τ, k times each.
 void BlobSteps::Commit(uint32_t first, uint32_t count) {
-  stream_.Launch(EvaluateRows{resident_.roots, geometry_, count, /*halves=*/1,
+  stream_.Launch(EvaluateRows{resident_.roots, geometry_, count, Halves{0, 1},
                               buffers_.coefficients + size_t{first} * kElementsPerBlob,
                               buffers_.remainders});
   RunMsms(stream_, resident_, buffers_.msm,

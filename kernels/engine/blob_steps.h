@@ -51,10 +51,10 @@ class BlobSteps {
   void LoadCoefficients();
   void LoadCells(std::span<const std::span<const uint32_t>> cell_indices);
 
-  // Stage 2: the remainders of all the cells. The next two steps need them.
-  void Extend();
-  // Gives `cells`.
-  void ComputeCells();
+  // Stage 2: the remainders of the cells, from the given half on. The next two steps need them.
+  void Extend(uint32_t first_half = 0);
+  // Gives `cells`, from the given half on.
+  void ComputeCells(uint32_t first_half);
   // Stages 3 to 5. Gives `proofs`.
   void ProveCells();
 

@@ -1,13 +1,12 @@
 #include "kernels/engine/claim_steps.h"
 
-#include <openssl/rand.h>
-
 #include <algorithm>
 #include <array>
 #include <vector>
 
 #include "kernels/curve/blst_interop.h"
 #include "kernels/engine/fold_steps.h"
+#include "kernels/engine/judge.h"
 #include "kernels/status_macros.h"
 
 namespace fk20 {
@@ -24,12 +23,6 @@ void SumEachRun(Stream& stream, const ClaimCounts& counts, const Claim* claims, 
 }
 
 }  // namespace
-
-absl::Status FillRandomly(std::span<std::byte> bytes) {
-  if (RAND_bytes(reinterpret_cast<uint8_t*>(bytes.data()), static_cast<int>(bytes.size())) == 1)
-    return absl::OkStatus();
-  return absl::UnavailableError("the system's random number generator failed");
-}
 
 absl::StatusOr<ClaimResident> ClaimResident::Create(Device& device, Stream& stream,
                                                     const RootTables& roots, const Setup& setup) {

@@ -10,9 +10,6 @@
 
 namespace fk20 {
 
-// From the system's generator, so that no input has any say.
-absl::Status FillRandomly(std::span<std::byte> bytes);
-
 // What stays on a device for verifying.
 struct ClaimResident {
   // Queues its work on `stream`: wait for it before use.

@@ -11,11 +11,13 @@ namespace {
 // The sums are cut into parts until there are so many waves of threads that the last matters
 // little, or until a part would be too short to be worth folding.
 constexpr uint32_t kEnoughWaves = 8, kLeastPicks = 6;
+// A lone blob's sums fit in one launch.
+constexpr size_t kLeastSums = 16384;
 
 }  // namespace
 
 MsmBuffers::MsmBuffers(Workspace& workspace, const DeviceShape& shape, size_t terms)
-    : most_sums(std::max(terms / 4, size_t{4} * kEnoughWaves * shape.threads)) {
+    : most_sums(std::max({terms / 4, size_t{4} * kEnoughWaves * shape.threads, kLeastSums})) {
   static_assert(4 * sizeof(CombScalar) <= sizeof(G1));
   digits = workspace.Take<uint32_t>(terms * sizeof(CombScalar) / sizeof(uint32_t));
   sums = workspace.Take<G1>(most_sums);

@@ -2,20 +2,20 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "kernels/engine/blob_claim.h"
 #include "kernels/engine/comb_choice.h"
+#include "kernels/engine/device_judge.h"
+#include "kernels/engine/host_judge.h"
 #include "kernels/engine/lanes.h"
 #include "kernels/engine/lazy_engine.h"
 #include "kernels/engine/pairing_check.h"
 #include "kernels/engine/prover.h"
 #include "kernels/engine/resident.h"
 #include "kernels/engine/self_test.h"
-#include "kernels/engine/verifier.h"
 #include "kernels/status_macros.h"
 
 namespace fk20 {
@@ -51,8 +51,9 @@ class Pipeline final : public Engine {
 
     FK20_ASSIGN_OR_RETURN(const auto stream, device.NewStream(Urgency::kNormal));
     FK20_ASSIGN_OR_RETURN(const RootTables roots, CopyRoots(device, *stream));
-    claims_per_batch_ = Verifier::BatchSize(device.shape());
-    Footprint footprint = Verifier::Measure(device.shape());
+    const CpuCode* const host_code = hardware_->verifies_on_host;
+    claims_per_batch_ = DeviceJudge::BatchSize(device.shape());
+    Footprint footprint = host_code != nullptr ? Footprint() : DeviceJudge::Measure(device.shape());
     for (const Comb& comb : combs) {
       FK20_ASSIGN_OR_RETURN(Resident resident, Resident::Create(device, *stream, roots, comb));
       if (!options.lazy_tables) FK20_RETURN_IF_ERROR(resident.BuildTables(device, *stream, setup));
@@ -61,9 +62,14 @@ class Pipeline final : public Engine {
       residents_.emplace(comb.l, std::move(resident));
     }
     FK20_ASSIGN_OR_RETURN(lanes_, Lanes::Create(device, hardware_->concurrency, footprint));
-    FK20_ASSIGN_OR_RETURN(const auto for_claims,
-                          ClaimResident::Create(device, *stream, roots, setup));
-    verifier_.emplace(setup, for_claims, pairing_check_, *lanes_, *hardware_->pool);
+    if (host_code != nullptr) {
+      judge_ = NewHostJudge(*host_code, pairing_check_, *hardware_->pool);
+    } else {
+      FK20_ASSIGN_OR_RETURN(const auto for_claims,
+                            ClaimResident::Create(device, *stream, roots, setup));
+      judge_ = std::make_unique<DeviceJudge>(setup, for_claims, pairing_check_, *lanes_,
+                                             *hardware_->pool);
+    }
     info_.memory_bytes = device.allocated_bytes();
     FK20_RETURN_IF_ERROR(stream->Wait());
     if (options.lazy_tables) return absl::OkStatus();
@@ -89,18 +95,18 @@ class Pipeline final : public Engine {
   Verdicts VerifyCells(std::span<const CellBatch> batches, uint32_t cell_size,
                        Urgency urgency) override {
     FK20_RETURN_IF_ERROR(CheckResident(cell_size));
-    return verifier_->VerifyCells(batches, cell_size, urgency);
+    return judge_->VerifyCells(batches, cell_size, urgency);
   }
 
   Verdicts VerifyBlobs(std::span<const BlobClaim> claims, Urgency urgency) override {
     std::vector<absl::StatusOr<Opening>> openings(claims.size());
     hardware_->pool->ForEach(claims.size(), [&](size_t i) { openings[i] = ToOpening(claims[i]); });
-    return verifier_->VerifyOpenings(openings, urgency);
+    return judge_->VerifyOpenings(openings, urgency);
   }
 
   Verdicts VerifyOpenings(std::span<const Opening> openings, Urgency urgency) override {
     const std::vector<absl::StatusOr<Opening>> given(openings.begin(), openings.end());
-    return verifier_->VerifyOpenings(given, urgency);
+    return judge_->VerifyOpenings(given, urgency);
   }
 
  private:
@@ -121,7 +127,7 @@ class Pipeline final : public Engine {
   std::map<uint32_t, Resident> residents_;
   size_t claims_per_batch_ = 0;
   std::unique_ptr<Lanes> lanes_;
-  std::optional<Verifier> verifier_;
+  std::unique_ptr<Judge> judge_;
 };
 
 absl::StatusOr<std::unique_ptr<Engine>> StartPipeline(std::shared_ptr<const Hardware> hardware,

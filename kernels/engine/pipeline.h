@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "kernels/base/thread_pool.h"
+#include "kernels/device/cpu/cpu_code.h"
 #include "kernels/device/device.h"
 #include "kernels/engine.h"
 #include "kernels/setup/setup.h"
@@ -19,6 +20,7 @@ struct Hardware {
   std::unique_ptr<Device> device;
   int concurrency = 1;
   size_t default_table_bytes = 0;
+  const CpuCode* verifies_on_host = nullptr;  // With this, and not on the device.
 };
 
 // Builds the tables and runs the self-test before it returns, unless the tables are lazy.

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "kernels/engine/blob_steps.h"
 #include "kernels/engine/inputs.h"
@@ -110,9 +111,10 @@ absl::Status ProveBatch(Lane& lane, const Resident& resident, ThreadPool& pool, 
   LoadedBatch loaded(lane, resident, pool, source, data, std::move(cell_indices));
   BlobSteps& steps = loaded.steps();
   const BlobBuffers& buffers = loaded.buffers();
-  if (needs.cells || needs.cell_proofs) steps.Extend();
+  const uint32_t known_halves = source == Source::kBlob ? 1 : 0;
+  if (needs.cells || needs.cell_proofs) steps.Extend(needs.cell_proofs ? 0 : known_halves);
   if (needs.cells) {
-    steps.ComputeCells();
+    steps.ComputeCells(known_halves);
     FK20_RETURN_IF_ERROR(lane.stream.Wait());
   }
   if (needs.cell_proofs) {
@@ -122,12 +124,14 @@ absl::Status ProveBatch(Lane& lane, const Resident& resident, ThreadPool& pool, 
   }
   // The cells are bulky, so they are copied out while the device works on the proofs.
   const auto extended = [&](size_t i) { return buffers.cells.host + i * 2 * kElementsPerBlob; };
+  const auto blob = [&](size_t i) { return known_halves > 0 ? loaded.input(i) : extended(i); };
   std::vector<std::string> cell_bytes(blobs);
   pool.ForEach(
       needs.cells ? blobs : 0,
       [&](size_t i) {
-        if (items[batch[i]].outputs.cells)
-          cell_bytes[i] = BytesOf(extended(i), 2 * kElementsPerBlob);
+        if (!items[batch[i]].outputs.cells) return;
+        cell_bytes[i] = absl::StrCat(BytesOf(blob(i), kElementsPerBlob),
+                                     BytesOf(extended(i) + kElementsPerBlob, kElementsPerBlob));
       },
       kCopyGrain);
   FK20_RETURN_IF_ERROR(lane.stream.Wait());
@@ -146,7 +150,7 @@ absl::Status ProveBatch(Lane& lane, const Resident& resident, ThreadPool& pool, 
     }
     if (item.outputs.blob_proof) {
       buffers.points.host[i] =
-          Challenge(source == Source::kBlob ? loaded.input(i) : extended(i),
+          Challenge(blob(i),
                     item.challenge_commitment ? *item.challenge_commitment : commitment);
     }
     ProveResult result;
@@ -235,13 +239,17 @@ Engine::Results<Opening> Prover::Open(std::span<const OpenItem> items, Urgency u
     const BlobBuffers& buffers = loaded.buffers();
     for (size_t i = 0; i < batch.size(); ++i) buffers.points.host[i] = points[batch[i]];
     loaded.steps().Divide();
-    loaded.steps().Commit(0, 2 * batch.size());
+    const size_t commitments =
+        std::ranges::any_of(batch, [&](size_t i) { return items[i].commit; }) ? batch.size() : 0;
+    loaded.steps().Commit(batch.size() - commitments, commitments + batch.size());
     FK20_RETURN_IF_ERROR(lane.stream.Wait());
     for (size_t i = 0; i < batch.size(); ++i) {
-      results[batch[i]] = Opening{.commitment = buffers.commitments.host[i].bytes(),
-                                  .point = items[batch[i]].point,
-                                  .value = buffers.values.host[i].bytes(),
-                                  .proof = buffers.commitments.host[batch.size() + i].bytes()};
+      const OpenItem& item = items[batch[i]];
+      results[batch[i]] =
+          Opening{.commitment = item.commit ? buffers.commitments.host[i].bytes() : "",
+                  .point = item.point,
+                  .value = buffers.values.host[i].bytes(),
+                  .proof = buffers.commitments.host[commitments + i].bytes()};
       if (const absl::Status fault = loaded.Fault(i); !fault.ok()) results[batch[i]] = fault;
     }
     return absl::OkStatus();

@@ -14,6 +14,23 @@
 
 namespace fk20 {
 
+// Fixed windows of four bits.
+template <typename F, int kExponentLimbs>
+FK20_HD F PowerOf(const F& base, const Limbs<kExponentLimbs>& exponent) {
+  F powers[16];
+  powers[0] = F::One();
+  FK20_NO_UNROLL
+  for (int i = 1; i < 16; ++i) powers[i] = powers[i - 1] * base;
+  F result = F::One();
+  FK20_NO_UNROLL
+  for (int i = 8 * kExponentLimbs - 1; i >= 0; --i) {
+    FK20_NO_UNROLL
+    for (int j = 0; j < 4; ++j) result = result.Square();
+    result *= powers[exponent[i / 8] >> (i % 8 * 4) & 15];
+  }
+  return result;
+}
+
 // A residue in Montgomery form, which is also blst's. `Arithmetic` says how sums and products are
 // done: see arithmetic.h. Default construction leaves it uninitialised, like an int.
 template <typename Prime, typename Arithmetic = Native<Prime>>
@@ -121,21 +138,9 @@ class Field {
     }
   }
 
-  // Fixed windows of four bits.
   template <int kExponentLimbs>
   FK20_HD Field Power(const Limbs<kExponentLimbs>& exponent) const {
-    Field powers[16];
-    powers[0] = One();
-    FK20_NO_UNROLL
-    for (int i = 1; i < 16; ++i) powers[i] = powers[i - 1] * *this;
-    Field result = One();
-    FK20_NO_UNROLL
-    for (int i = 8 * kExponentLimbs - 1; i >= 0; --i) {
-      FK20_NO_UNROLL
-      for (int j = 0; j < 4; ++j) result = result.Square();
-      result *= powers[exponent[i / 8] >> (i % 8 * 4) & 15];
-    }
-    return result;
+    return PowerOf(*this, exponent);
   }
 
  private:

@@ -6,6 +6,7 @@
 #include "kernels/field/field.h"
 #include "kernels/ntt/roots.h"
 #include "kernels/ntt/tile.h"
+#include "kernels/stages/rows.h"
 #include "kernels/stages/stage.h"
 
 namespace fk20 {
@@ -34,21 +35,24 @@ struct InterpolateCells {
     tile.ForEach(count / l, [&](uint32_t n) { out_of_range[first_cell + n] = 0; });
     tile.ForEach(Tile::kSize, [&](uint32_t x) {
       const Fr::Number number = x < count ? elements[first + x].value() : Fr::Number{};
-      if (!Fr::IsCanonical(number)) out_of_range[(first + x) / l] = 1;
-      tile[x] = Fr::Reduce(number);
+      const bool in_range = Fr::IsCanonical(number);
+      if (!in_range) out_of_range[(first + x) / l] = 1;
+      tile[x] = Select(in_range, Fr::FromMontgomery(number), Fr::Zero());
     });
     tile.Interpolate(roots, l, [&](uint32_t n) -> uint32_t {
       const uint32_t cell = first_cell + n;
       return cell_indices != nullptr && cell < cells ? cell_indices[cell] : cell & (geometry.k - 1);
     });
+    // The numbers were taken for Montgomery forms, so everything is still R times too small.
+    const Fr scale = Fr::Reduce(inverse_of_l.montgomery());
     tile.ForEach(count, [&](uint32_t x) {
-      const Fr coefficient = tile[x] * inverse_of_l;
+      const Fr coefficient = tile[x] * scale;
       remainders[first + x] = (x & (l - 1)) == 0 ? coefficient + offset : coefficient;
     });
   }
 };
 
-// All the cells of each extended blob, from their remainders.
+// The cells of each extended blob, from their remainders.
 struct EvaluateCells {
   static constexpr auto kKind = StageKind::kTile;
   static constexpr auto kName = "1 evaluate cells";
@@ -56,13 +60,15 @@ struct EvaluateCells {
   RootTables roots;
   Geometry geometry;
   uint32_t blobs;
+  Halves halves;
   const Fr* remainders;  // [blob][2k][l]
   Fr::Bytes* elements;   // [blob][2k][l]
 
-  uint32_t size() const { return blobs * (2 * kElementsPerBlob / Tile::kSize); }
+  uint32_t size() const { return blobs * halves.wanted() * kTilesPerBlob; }
 
   FK20_HD void operator()(const Tile& tile, uint32_t index) const {
-    const uint32_t first = index * Tile::kSize;
+    const uint32_t first =
+        halves.Place(index / kTilesPerBlob) * kElementsPerBlob + index % kTilesPerBlob * Tile::kSize;
     const uint32_t first_cell = first / geometry.l % (2 * geometry.k);
     tile.ForEach(Tile::kSize, [&](uint32_t x) { tile[x] = remainders[first + x]; });
     tile.Evaluate(roots, geometry.l, [&](uint32_t n) { return first_cell + n; });

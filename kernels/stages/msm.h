@@ -39,34 +39,6 @@ struct SumTableEntries {
 
   Extent extent() const { return {parts, msms * blobs * steps}; }
 
-  template <typename Law>
-  FK20_HD void Run(uint32_t part, uint32_t index) const {
-    const Comb& comb = table.comb;
-    const uint32_t step = index % steps, row = index / steps;
-    const Picks picks = {
-        .comb = comb,
-        .entries = table.EntriesOf(row / blobs % comb.msms()),
-        .digits = digits + (row * comb.steps() + first_step + step) * (comb.bases() / 16),
-        .first = part * comb.picks() / parts,
-        .end = (part + 1) * comb.picks() / parts};
-
-    Pick now = picks[picks.first], next = picks[picks.first + 1];
-    Accumulator<typename Law::F> sum(*now.entry, now.negated);
-    FK20_NO_UNROLL
-    for (uint32_t i = picks.first + 1;; ++i) {
-      if (picks.EndsLambdaHalf(i)) sum.MultiplyByLambda();
-      if (i == picks.end) break;
-      now = next;
-      next = picks[i + 1];
-      sum.Add(*now.entry, now.negated);
-    }
-    const G1 total = Law::ToG1(sum.Sum());
-    G1& target = sums[(step * parts + part) * msms * blobs + row];
-    target = total;
-    if (total.IsInfinity()) SumWithCare(picks, target);
-  }
-
- private:
   struct Pick {
     const Affine* entry;
     bool negated;
@@ -100,6 +72,39 @@ struct SumTableEntries {
     }
   };
 
+  FK20_HD Picks PicksOf(uint32_t part, uint32_t index) const {
+    const Comb& comb = table.comb;
+    const uint32_t step = index % steps, row = index / steps;
+    return {.comb = comb,
+            .entries = table.EntriesOf(row / blobs % comb.msms()),
+            .digits = digits + (row * comb.steps() + first_step + step) * (comb.bases() / 16),
+            .first = part * comb.picks() / parts,
+            .end = (part + 1) * comb.picks() / parts};
+  }
+  FK20_HD G1& SumOf(uint32_t part, uint32_t index) const {
+    return sums[(index % steps * parts + part) * msms * blobs + index / steps];
+  }
+
+  template <typename Law>
+  FK20_HD void Run(uint32_t part, uint32_t index) const {
+    const Picks picks = PicksOf(part, index);
+    Pick now = picks[picks.first], next = picks[picks.first + 1];
+    Accumulator<typename Law::F> sum(*now.entry, now.negated);
+    FK20_NO_UNROLL
+    for (uint32_t i = picks.first + 1;; ++i) {
+      if (picks.EndsLambdaHalf(i)) sum.MultiplyByLambda();
+      if (i == picks.end) break;
+      now = next;
+      next = picks[i + 1];
+      sum.Add(*now.entry, now.negated);
+    }
+    const G1 total = Law::ToG1(sum.Sum());
+    G1& target = SumOf(part, index);
+    target = total;
+    if (total.IsInfinity()) SumWithCare(picks, target);
+  }
+
+ private:
   // The entries of a sum come from different bases. So it takes a setup with a very special secret
   // for one to be infinity, or to meet its equal or its opposite.
   FK20_OUTLINE static void SumWithCare(const Picks picks, G1& sum) {
@@ -130,18 +135,22 @@ struct FoldPoints {
 
   Extent extent() const { return {1, layers / fan_in * count}; }
 
+  FK20_HD bool last() const { return layers == fan_in; }
+  FK20_HD G1* FirstLayerOf(uint32_t i) const {
+    return points + i / count * fan_in * stride + i % count;
+  }
+
   template <typename Law>
   FK20_HD void Run(uint32_t /*row*/, uint32_t i) const {
-    G1* own = points + i / count * fan_in * stride + i % count;
-    const bool last = layers == fan_in;
+    G1* own = FirstLayerOf(i);
     uint32_t layer = fan_in;
-    auto sum = Law::From(last && resume ? totals[i] : own[--layer * stride]);
+    auto sum = Law::From(last() && resume ? totals[i] : own[--layer * stride]);
     FK20_NO_UNROLL
     while (layer-- > 0) {
       if (doublings > 0) sum = Law::Double(sum, doublings);
       sum = Law::Add(sum, Law::From(own[layer * stride]));
     }
-    (last ? totals[i] : *own) = Law::ToG1(sum);
+    (last() ? totals[i] : *own) = Law::ToG1(sum);
   }
 };
 

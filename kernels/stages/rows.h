@@ -12,6 +12,16 @@ namespace fk20 {
 
 inline constexpr uint32_t kTilesPerBlob = kElementsPerBlob / Tile::kSize;
 
+// Of each extended blob, `count` halves lie in memory, and those from `first` on are wanted. The
+// first half is the blob itself.
+struct Halves {
+  uint32_t first, count;
+
+  FK20_HD uint32_t wanted() const { return count - first; }
+  // Where, among all the blobs' halves, wanted half number i lies.
+  FK20_HD uint32_t Place(uint32_t i) const { return first == 0 ? i : 2 * i + 1; }
+};
+
 // The coefficients, from the remainders of the first k cells.
 struct InterpolateRows {
   static constexpr auto kKind = StageKind::kTile;
@@ -47,21 +57,21 @@ struct EvaluateRows {
   RootTables roots;
   Geometry geometry;
   uint32_t blobs;
-  uint32_t halves;         // 1 or 2.
+  Halves halves;
   const Fr* coefficients;  // [blob][4096]
-  Fr* remainders;          // [blob][halves * k][l]
+  Fr* remainders;          // [blob][half][k][l]
 
-  uint32_t size() const { return blobs * halves * kTilesPerBlob; }
+  uint32_t size() const { return blobs * halves.wanted() * kTilesPerBlob; }
 
   FK20_HD void operator()(const Tile& tile, uint32_t index) const {
-    const uint32_t half = index / kTilesPerBlob;
+    const uint32_t half = halves.Place(index / kTilesPerBlob);
     const auto place = [&](uint32_t x) {
       return geometry.FromRowOrder(index % kTilesPerBlob * Tile::kSize + x);
     };
-    const Fr* source = coefficients + half / halves * kElementsPerBlob;
+    const Fr* source = coefficients + half / halves.count * kElementsPerBlob;
     Fr* target = remainders + half * kElementsPerBlob;
     tile.ForEach(Tile::kSize, [&](uint32_t x) { tile[x] = source[place(x)]; });
-    tile.Evaluate(roots, geometry.k, [&](uint32_t) { return half & (halves - 1); });
+    tile.Evaluate(roots, geometry.k, [&](uint32_t) { return half & (halves.count - 1); });
     tile.ForEach(Tile::kSize, [&](uint32_t x) { target[place(x)] = tile[x]; });
   }
 };

@@ -20,10 +20,8 @@ enum class StageKind : uint8_t {
   // operator()(tile, i) for i < size(), each with a Tile to work in.
   kTile,
   // Run<Law>(row, column) over extent(), where the device picks the group law: OneThread, or one of
-  // the
-  // stage's kLaws. The items of one row make the same sequence of calls to it, and no warp spans
-  // two
-  // rows. With TensorThread, a warp's spare threads repeat its last item.
+  // the stage's kLaws. The items of one row make the same sequence of calls to it, and no warp
+  // spans two rows. With TensorThread, a warp's spare threads repeat its last item.
   kPoint,
 };
 

@@ -89,11 +89,19 @@ struct ExtendTable {
   }
   uint32_t size() const { return table.comb.msms() * groups() * runs(); }
 
+  FK20_HD uint32_t length() const { return filled() / runs(); }
+  // What a run adds, and the entries that it adds it to.
+  FK20_HD const Affine& StepOf(uint32_t index) const {
+    return bases[MsmOf(index) * table.comb.bases() + GroupOf(index).first_base + bit].twice;
+  }
+  FK20_HD Affine* EntriesOf(uint32_t index) const {
+    return table.EntriesOf(MsmOf(index)) + GroupOf(index).first_entry + index % runs() * length();
+  }
+
   FK20_HD void operator()(uint32_t index) const {
-    const uint32_t msm = index / runs() / groups(), length = filled() / runs();
-    const Comb::Group group = table.comb.group(index / runs() % groups());
-    const Affine step = bases[msm * table.comb.bases() + group.first_base + bit].twice;
-    Affine* old = table.EntriesOf(msm) + group.first_entry + index % runs() * length;
+    const uint32_t length = this->length();
+    const Affine step = StepOf(index);
+    Affine* old = EntriesOf(index);
     Affine* fresh = old + filled();
 
     Fp product = Fp::One();
@@ -114,6 +122,11 @@ struct ExtendTable {
   }
 
  private:
+  FK20_HD uint32_t MsmOf(uint32_t index) const { return index / runs() / groups(); }
+  FK20_HD Comb::Group GroupOf(uint32_t index) const {
+    return table.comb.group(index / runs() % groups());
+  }
+
   // Through any two points. Its run is never zero, which would spoil the shared inversion. Only a
   // setup with a very special secret has tangents and vertical lines.
   struct Line {

@@ -18,7 +18,7 @@ constexpr double kProductsPerBatch = 13e6;
 
 class CpuStream final : public Stream {
  public:
-  CpuStream(ThreadPool& pool, DeviceShape shape) : pool_(pool), shape_(shape) {}
+  CpuStream(ThreadPool& pool, DeviceShape shape, const CpuCode* code) : pool_(pool), shape_(shape), code_(code) {}
 
   void Upload(void* device, const void* host, size_t bytes) override {
     std::copy_n(static_cast<const char*>(host), bytes, static_cast<char*>(device));
@@ -27,6 +27,7 @@ class CpuStream final : public Stream {
     std::copy_n(static_cast<const char*>(device), bytes, static_cast<char*>(host));
   }
   void Launch(const Stage& stage) override {
+    if (code_ != nullptr && code_->Run(stage, pool_)) return;
     std::visit([this](const auto& concrete) { Run(concrete); }, stage);
   }
   absl::Status Wait() override { return absl::OkStatus(); }
@@ -56,23 +57,25 @@ class CpuStream final : public Stream {
 
   ThreadPool& pool_;
   DeviceShape shape_;
+  const CpuCode* code_;
 };
 
 class CpuDevice final : public Device {
  public:
-  CpuDevice(std::shared_ptr<ThreadPool> pool, DeviceShape shape)
-      : pool_(std::move(pool)), shape_(shape) {}
+  CpuDevice(std::shared_ptr<ThreadPool> pool, DeviceShape shape, const CpuCode* code)
+      : pool_(std::move(pool)), shape_(shape), code_(code) {}
   ~CpuDevice() override {
     for (const auto& [memory, bytes] : mappings_) munmap(memory, bytes);
   }
 
   std::string name() const override {
-    return absl::StrCat(pool_->threads(), pool_->threads() == 1 ? " CPU thread" : " CPU threads");
+    return absl::StrCat(pool_->threads(), pool_->threads() == 1 ? " CPU thread" : " CPU threads",
+" (", code_ != nullptr ? code_->name() : "reference", ")");
   }
   DeviceShape shape() const override { return shape_; }
 
   absl::StatusOr<std::unique_ptr<Stream>> NewStream(Urgency /*urgency*/) override {
-    return std::make_unique<CpuStream>(*pool_, shape_);
+    return std::make_unique<CpuStream>(*pool_, shape_, code_);
   }
 
   absl::StatusOr<void*> AllocateBytes(size_t bytes, Place /*place*/) override {
@@ -89,6 +92,7 @@ class CpuDevice final : public Device {
  private:
   std::shared_ptr<ThreadPool> pool_;
   DeviceShape shape_;
+  const CpuCode* code_;
   std::vector<std::pair<void*, size_t>> mappings_;
 };
 
@@ -98,7 +102,14 @@ std::unique_ptr<Device> NewCpuDevice(std::shared_ptr<ThreadPool> pool,
                                      std::optional<DeviceShape> shape) {
   const DeviceShape own = {.threads = static_cast<uint32_t>(pool->threads()),
                            .products_per_batch = kProductsPerBatch};
-  return std::make_unique<CpuDevice>(std::move(pool), shape.value_or(own));
+  return std::make_unique<CpuDevice>(std::move(pool), shape.value_or(own), nullptr);
+}
+
+std::unique_ptr<Device> NewCpuDevice(std::shared_ptr<ThreadPool> pool, const CpuCode& code) {
+  // A lane counts as a thread, and is about half as quick as one.
+  const DeviceShape shape = {.threads = pool->threads() * code.lanes(),
+                             .products_per_batch = kProductsPerBatch / (code.lanes() > 1 ? 2 : 1)};
+  return std::make_unique<CpuDevice>(std::move(pool), shape, &code);
 }
 
 }  // namespace fk20

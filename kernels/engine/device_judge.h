@@ -9,16 +9,16 @@
 #include "kernels/base/thread_pool.h"
 #include "kernels/engine.h"
 #include "kernels/engine/claim_steps.h"
+#include "kernels/engine/judge.h"
 #include "kernels/engine/lanes.h"
 #include "kernels/engine/pairing_check.h"
 
 namespace fk20 {
 
-// Checks cells and openings on one device. Any thread may use it. The methods behave as Engine's
-// do.
-class Verifier {
+// Weighs each claim by itself, in the stages of stages/claims.h, and trusts nothing that they give.
+class DeviceJudge final : public Judge {
  public:
-  Verifier(const Setup& setup, const ClaimResident& resident, const PairingCheck& pairing_check,
+  DeviceJudge(const Setup& setup, const ClaimResident& resident, const PairingCheck& pairing_check,
            Lanes& lanes, ThreadPool& pool)
       : setup_(setup),
         resident_(resident),
@@ -32,18 +32,11 @@ class Verifier {
   static size_t BatchSize(const DeviceShape& shape);
   static Footprint Measure(const DeviceShape& shape);
 
-  Engine::Verdicts VerifyCells(std::span<const CellBatch> batches, uint32_t cell_size,
-                               Urgency urgency) const;
-  // An error in place of an opening makes it malformed.
-  Engine::Verdicts VerifyOpenings(std::span<const absl::StatusOr<Opening>> openings,
-                                  Urgency urgency) const;
-
  private:
-  struct Item;
   struct Run;
 
-  Engine::Verdicts VerifyAndConfirm(std::span<Item> items, uint32_t l, Urgency urgency) const;
-  Engine::Verdicts Verify(std::span<Item> items, uint32_t l, Urgency urgency) const;
+  absl::Status Decide(std::span<Item> items, uint32_t l, Urgency urgency) const override;
+  absl::Status DecideUnconfirmed(std::span<Item> items, uint32_t l, Urgency urgency) const;
   absl::Status SumRuns(Lane& lane, uint32_t l, std::span<Run> runs) const;
   // Fills all the inputs but the weights and the values. Returns the number of different
   // commitments.

@@ -1,4 +1,4 @@
-#include "kernels/engine/verifier.h"
+#include "kernels/engine/device_judge.h"
 
 #include <algorithm>
 #include <optional>
@@ -6,24 +6,14 @@
 #include <string_view>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "kernels/curve/blst_interop.h"
 #include "kernels/engine/inputs.h"
-#include "kernels/ntt/roots.h"
 #include "kernels/status_macros.h"
 
 namespace fk20 {
 
-// Claims that share a verdict. An opening is one "cell" of one element, with a shift of its own.
-struct Verifier::Item {
-  const CellBatch* claims = nullptr;
-  std::optional<Fr> point;
-  absl::Status fault;  // Why it is malformed.
-};
-
 // Some of an item's claims, which the device adds up.
-struct Verifier::Run {
+struct DeviceJudge::Run {
   Item* item;
   uint32_t first, count;
   uint32_t start;  // Among the claims of its batch.
@@ -53,22 +43,15 @@ absl::Status Misworked() {
   return absl::UnavailableError("the device has computed wrongly in a verification");
 }
 
-absl::Status CheckOpening(const Opening& opening, std::optional<Fr>& point) {
-  FK20_RETURN_IF_ERROR(CheckSize("the commitment", opening.commitment.size(), kBytesPerPoint));
-  FK20_ASSIGN_OR_RETURN(point, ParseElement("the point", opening.point));
-  FK20_RETURN_IF_ERROR(ParseElement("the value", opening.value).status());
-  return CheckSize("the proof", opening.proof.size(), kBytesPerPoint);
-}
-
 }  // namespace
 
-size_t Verifier::BatchSize(const DeviceShape& shape) {
+size_t DeviceJudge::BatchSize(const DeviceShape& shape) {
   constexpr double kProductsPerClaim = 6000;
   const double claims = shape.threads * shape.products_per_batch / kProductsPerClaim;
   return std::clamp<size_t>(static_cast<size_t>(claims), kLongestRun, 16384);
 }
 
-Footprint Verifier::Measure(const DeviceShape& shape) {
+Footprint DeviceJudge::Measure(const DeviceShape& shape) {
   const size_t batch_size = BatchSize(shape);
   Footprint footprint;
   for (const uint32_t l : {1U, std::ranges::max(kCellSizes)}) {
@@ -79,37 +62,11 @@ Footprint Verifier::Measure(const DeviceShape& shape) {
   return footprint;
 }
 
-Engine::Verdicts Verifier::VerifyCells(std::span<const CellBatch> batches, uint32_t cell_size,
-                                       Urgency urgency) const {
-  std::vector<Item> items;
-  for (const CellBatch& batch : batches) {
-    items.push_back({.claims = &batch, .fault = CheckCellBatch(batch, cell_size)});
-  }
-  return VerifyAndConfirm(items, cell_size, urgency);
-}
-
-Engine::Verdicts Verifier::VerifyOpenings(std::span<const absl::StatusOr<Opening>> openings,
-                                          Urgency urgency) const {
-  std::vector<CellBatch> claims(openings.size());
-  std::vector<Item> items(openings.size());
-  for (size_t i = 0; i < openings.size(); ++i) {
-    items[i].fault =
-        openings[i].ok() ? CheckOpening(*openings[i], items[i].point) : openings[i].status();
-    if (!items[i].fault.ok()) continue;
-    claims[i] = {absl::Cord(openings[i]->commitment),
-                 {0},
-                 absl::Cord(openings[i]->value),
-                 absl::Cord(openings[i]->proof)};
-    items[i].claims = &claims[i];
-  }
-  return VerifyAndConfirm(items, 1, urgency);
-}
-
 // A broken device makes every equation fail, and an outage must not look like a verdict.
-Engine::Verdicts Verifier::VerifyAndConfirm(std::span<Item> items, uint32_t l,
-                                            Urgency urgency) const {
-  FK20_ASSIGN_OR_RETURN(std::vector<Verdict> verdicts, Verify(items, l, urgency));
-  if (std::ranges::count(verdicts, Verdict::Kind::kInvalid, &Verdict::kind) == 0) return verdicts;
+absl::Status DeviceJudge::Decide(std::span<Item> items, uint32_t l, Urgency urgency) const {
+  FK20_RETURN_IF_ERROR(DecideUnconfirmed(items, l, urgency));
+  const auto is_false = [](const Item& item) { return item.fault.ok() && !item.holds; };
+  if (std::ranges::none_of(items, is_false)) return absl::OkStatus();
 
   // X^l is 1 all over the first cell, and its quotient by X^l - 1 is 1.
   const auto power = [&](size_t i) {
@@ -118,17 +75,17 @@ Engine::Verdicts Verifier::VerifyAndConfirm(std::span<Item> items, uint32_t l,
   CellBatch truth{.commitments = power(l), .cell_indices = {0}, .proofs = power(0)};
   for (uint32_t i = 0; i < l; ++i) truth.cells.Append(Fr::One().ToBytes().bytes());
   Item known{.claims = &truth};
-  FK20_ASSIGN_OR_RETURN(const std::vector<Verdict> confirmed, Verify({&known, 1}, l, urgency));
-  if (confirmed.front().kind != Verdict::Kind::kValid) return Misworked();
-  return verdicts;
+  FK20_RETURN_IF_ERROR(DecideUnconfirmed({&known, 1}, l, urgency));
+  return known.holds ? absl::OkStatus() : Misworked();
 }
 
-Engine::Verdicts Verifier::Verify(std::span<Item> items, uint32_t l, Urgency urgency) const {
+absl::Status DeviceJudge::DecideUnconfirmed(std::span<Item> items, uint32_t l, Urgency urgency) const {
   std::vector<Run> runs;
   std::vector<size_t> batch_starts;
   uint32_t filled = 0;
   for (Item& item : items) {
-    const size_t claims = item.fault.ok() ? item.claims->cell_indices.size() : 0;
+    const size_t claims = item.fault.ok() ? item.size() : 0;
+    item.holds = item.fault.ok() && claims == 0;
     for (uint32_t first = 0; first < claims; first += kLongestRun) {
       const uint32_t count = std::min<size_t>(kLongestRun, claims - first);
       if (runs.empty() || filled + count > batch_size_ ||
@@ -161,20 +118,11 @@ Engine::Verdicts Verifier::Verify(std::span<Item> items, uint32_t l, Urgency urg
   std::vector<const ClaimSums*> sums;
   for (const Run* head : heads) sums.push_back(&head->sums);
   const std::vector<uint8_t> holds = pairing_check_.HoldsForEach(sums);
-
-  std::vector<Verdict> verdicts;
-  for (const Item& item : items) {
-    verdicts.push_back({item.fault.ok() ? Verdict::Kind::kValid : Verdict::Kind::kMalformed,
-                        std::string(item.fault.message())});
-  }
-  for (size_t i = 0; i < heads.size(); ++i) {
-    if (holds[i] != 0) continue;
-    verdicts[heads[i]->item - items.data()] = {Verdict::Kind::kInvalid, "the pairing check fails"};
-  }
-  return verdicts;
+  for (size_t i = 0; i < heads.size(); ++i) heads[i]->item->holds = holds[i] != 0;
+  return absl::OkStatus();
 }
 
-absl::Status Verifier::SumRuns(Lane& lane, uint32_t l, std::span<Run> runs) const {
+absl::Status DeviceJudge::SumRuns(Lane& lane, uint32_t l, std::span<Run> runs) const {
   ClaimCounts counts = {.claims = runs.back().start + runs.back().count,
                         .runs = static_cast<uint32_t>(runs.size()),
                         .longest_run = std::ranges::max(runs, {}, &Run::count).count};
@@ -202,7 +150,7 @@ absl::Status Verifier::SumRuns(Lane& lane, uint32_t l, std::span<Run> runs) cons
   return absl::OkStatus();
 }
 
-uint32_t Verifier::StagePoints(std::span<const Run> runs, const ClaimBuffers& buffers,
+uint32_t DeviceJudge::StagePoints(std::span<const Run> runs, const ClaimBuffers& buffers,
                                uint32_t claims) {
   std::vector<CompressedPoint> commitments(claims);
   absl::flat_hash_map<std::string_view, uint32_t> places;
@@ -216,9 +164,8 @@ uint32_t Verifier::StagePoints(std::span<const Run> runs, const ClaimBuffers& bu
       const std::string_view bytes(reinterpret_cast<const char*>(&commitment), kBytesPerPoint);
       const auto [place, is_new] = places.try_emplace(bytes, claims + places.size());
       if (is_new) buffers.compressed.host[place->second] = commitment;
-      const uint32_t cell = run.item->claims->cell_indices[run.first + i];
-      buffers.cell_indices.host[run.start + i] = cell;
-      buffers.claims.host[run.start + i] = {.shift = run.item->point.value_or(Roots()[cell]),
+      buffers.cell_indices.host[run.start + i] = run.item->claims->cell_indices[run.first + i];
+      buffers.claims.host[run.start + i] = {.shift = run.item->Shift(run.first + i),
                                             .commitment = place->second,
                                             .run = n,
                                             .position = i,
@@ -228,7 +175,7 @@ uint32_t Verifier::StagePoints(std::span<const Run> runs, const ClaimBuffers& bu
   return places.size();
 }
 
-void Verifier::Run::TakeSums(const ClaimBuffers& buffers, size_t n, const Fr& net_offset) {
+void DeviceJudge::Run::TakeSums(const ClaimBuffers& buffers, size_t n, const Fr& net_offset) {
   // (0, 0, 0) is no point, and would swallow every sum that it is added to.
   const auto checked = [&](const G1& loose) {
     const G1 p = loose.Tight();
@@ -250,17 +197,14 @@ void Verifier::Run::TakeSums(const ClaimBuffers& buffers, size_t n, const Fr& ne
   sums.remainder[0] += weight * net_offset;
 }
 
-void Verifier::Run::FindFault(const ClaimBuffers& buffers) {
+void DeviceJudge::Run::FindFault(const ClaimBuffers& buffers) {
   const size_t l = buffers.l;
-  const auto name = [&](std::string_view part, size_t position) {
-    return item->point ? absl::StrCat("the ", part) : absl::StrCat(part, " ", first + position);
-  };
   const auto check_point = [&](std::string_view part, uint32_t position, uint32_t place) {
     if (buffers.point_faults.host[place] == PointFault::kNone) return;
     Affine point;
     const PointFault found = Decode<OneThread>(buffers.compressed.host[place], point);
     misworked |= found == PointFault::kNone;
-    fault = absl::InvalidArgumentError(absl::StrCat(name(part, position), " ", Describe(found)));
+    fault = item->BlamePoint(part, first + position, found);
   };
   for (uint32_t i = 0; i < count && fault.ok(); ++i) {
     check_point("proof", i, start + i);
@@ -268,10 +212,7 @@ void Verifier::Run::FindFault(const ClaimBuffers& buffers) {
   }
   const std::optional<size_t> bad = FindOutOfRange({buffers.out_of_range.host + start, count},
                                                    {buffers.values.host + start * l, count * l});
-  if (bad) {
-    fault.Update(absl::InvalidArgumentError(absl::StrFormat(
-        "element %d of %s is not below the modulus", *bad % l, name("cell", *bad / l))));
-  }
+  if (bad) fault.Update(item->BlameElement(first + *bad / l, *bad % l));
 }
 
 }  // namespace fk20

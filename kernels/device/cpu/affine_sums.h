@@ -1,0 +1,118 @@
+// Many running sums of affine points, whose additions share one inversion (Montgomery's trick): six
+// products each, in place of ten.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "kernels/curve/g1.h"
+#include "kernels/field/field.h"
+
+namespace fk20 {
+
+struct SignedPoint {
+  const Affine* point;
+  bool negated = false;
+};
+
+// F is a PackedFp, or anything else with its members. This is too large for a stack.
+template <typename F>
+class AffineSums {
+ public:
+  // The inversion then costs an eighth of the additions, and they fit a core's second cache.
+  static constexpr uint32_t kMost = 512;
+
+  // Sum i < count starts as term(i), a SignedPoint.
+  template <typename Term>
+  void Start(uint32_t count, Term term) {
+    count_ = count;
+    lost_ = false;
+    for (uint32_t pack = 0; pack < packs(); ++pack) sums_[pack] = Load(pack, term);
+  }
+
+  // Sum i gains term(i). Later, while the multiplier is busy and memory is not, it calls ahead(i).
+  template <typename Term, typename Ahead>
+  void Add(Term term, Ahead ahead) {
+    F product = F::One();
+    for (uint32_t pack = 0; pack < packs(); ++pack) {
+      terms_[pack] = Load(pack, term);
+      products_[pack] = product;
+      product *= sums_[pack].x - terms_[pack].x;
+    }
+    F inverse = Invert(product);
+    for (uint32_t pack = packs(); pack-- > 0;) {
+      for (int lane = 0; lane < F::kWidth; ++lane) ahead(Index(pack, lane));
+      Pack& sum = sums_[pack];
+      const Pack& added = terms_[pack];
+      const F slope = (sum.y - added.y) * (inverse * products_[pack]);
+      inverse *= sum.x - added.x;
+      sum.x = F(slope.Square() - sum.x - added.x).Carried();
+      sum.y = slope * (added.x - sum.x) - added.y;
+    }
+  }
+
+  void MultiplyByLambda() {
+    const F beta(Beta());
+    for (uint32_t pack = 0; pack < packs(); ++pack) sums_[pack].x *= beta;
+  }
+
+  // One of the sums has met infinity, its equal or its opposite, which spoils them all.
+  bool lost() const { return lost_; }
+
+  // Sum i goes to the x and the y of target(i).
+  template <typename Target>
+  void Store(Target target) const {
+    for (uint32_t pack = 0; pack < packs(); ++pack) {
+      std::array<decltype(&target(0)), F::kWidth> points;
+      for (int lane = 0; lane < F::kWidth; ++lane) points[lane] = &target(Index(pack, lane));
+      sums_[pack].x.Store([&](int lane) -> Fp& { return points[lane]->x; });
+      sums_[pack].y.Store([&](int lane) -> Fp& { return points[lane]->y; });
+    }
+  }
+
+ private:
+  struct Pack {
+    F x, y;
+  };
+
+  uint32_t packs() const { return (count_ + F::kWidth - 1) / F::kWidth; }
+  // Spare lanes repeat the last sum.
+  uint32_t Index(uint32_t pack, int lane) const {
+    return std::min(pack * F::kWidth + lane, count_ - 1);
+  }
+
+  template <typename Term>
+  Pack Load(uint32_t pack, Term term) {
+    std::array<SignedPoint, F::kWidth> terms;
+    for (int lane = 0; lane < F::kWidth; ++lane) {
+      terms[lane] = term(Index(pack, lane));
+      lost_ |= terms[lane].point->IsInfinity();
+    }
+    const F y = F::Load([&](int lane) -> const Fp& { return terms[lane].point->y; });
+    return {F::Load([&](int lane) -> const Fp& { return terms[lane].point->x; }),
+            y.NegatedWhere([&](int lane) { return terms[lane].negated; })};
+  }
+
+  // The same trick, across the lanes.
+  F Invert(const F& x) {
+    std::array<Fp, F::kWidth> lanes, inverses;
+    x.Store([&](int lane) -> Fp& { return lanes[lane]; });
+    Fp product = Fp::One();
+    for (int lane = 0; lane < F::kWidth; ++lane) {
+      inverses[lane] = product;
+      product *= lanes[lane];
+    }
+    lost_ |= product.IsZero();
+    Fp inverse = product.Inverse();
+    for (int lane = F::kWidth; lane-- > 0; inverse *= lanes[lane]) inverses[lane] *= inverse;
+    return F::Load([&](int lane) -> const Fp& { return inverses[lane]; });
+  }
+
+  uint32_t count_ = 0;
+  bool lost_ = false;
+  std::array<Pack, kMost / F::kWidth> sums_, terms_;
+  std::array<F, kMost / F::kWidth> products_;
+};
+
+}  // namespace fk20

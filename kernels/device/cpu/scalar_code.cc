@@ -1,0 +1,88 @@
+// One point at a time, on blst.
+#include <blst.h>
+
+#include <variant>
+#include <vector>
+
+#include "kernels/curve/blst_interop.h"
+#include "kernels/device/cpu/cpu_code.h"
+#include "kernels/device/cpu/table_stages.h"
+
+namespace fk20 {
+namespace {
+
+// A pack of one.
+struct LoneFp : Fp {
+  static constexpr int kWidth = 1;
+
+  LoneFp() = default;
+  LoneFp(const Fp& x) : Fp(x) {}  // NOLINT(google-explicit-constructor)
+
+  static void Run(const auto& body) { body(); }
+  static LoneFp Load(auto source) { return source(0); }
+  void Store(auto target) const { target(0) = *this; }
+  LoneFp NegatedWhere(auto holds) const {
+    LoneFp result;
+    blst_fp_cneg(reinterpret_cast<blst_fp*>(&result), reinterpret_cast<const blst_fp*>(this), holds(0));
+    return result;
+  }
+  const LoneFp& Carried() const { return *this; }
+};
+
+class Scalar final : public CpuCode {
+ public:
+  std::string_view name() const override { return "scalar"; }
+  uint32_t lanes() const override { return 1; }
+
+  bool Run(const Stage& stage, ThreadPool& pool) const override {
+    const auto* sums = std::get_if<SumTableEntries>(&stage);
+    if (sums != nullptr) RunInPacks<LoneFp>(*sums, pool);
+    return sums != nullptr;
+  }
+
+  // blst has shorter chains, but does not say as much about a bad point.
+  void Decode(std::span<const CompressedPoint> compressed, DecodedPoint* points) const override {
+    for (const CompressedPoint& bytes : compressed) {
+      DecodedPoint& decoded = *points++;
+      blst_p1_affine point = {};
+      const bool good =
+          blst_p1_uncompress(&point, reinterpret_cast<const byte*>(&bytes)) == BLST_SUCCESS &&
+          blst_p1_affine_in_g1(&point);
+      decoded.point = FromBlst(point);
+      decoded.fault = good ? PointFault::kNone : fk20::Decode<OneThread>(bytes, decoded.point);
+    }
+  }
+
+  // Each half of a scalar is a term of blst's, whose scalars have no sign.
+  G1 SumMultiples(std::span<const Multiple> terms) const override {
+    std::vector<blst_p1_affine> points;
+    std::vector<Limbs<4>> sizes;
+    for (const auto& [point, scalar] : terms) {
+      for (const int half : {0, 1}) {
+        const Limbs<4>& factor = scalar.half[half];
+        if (point.IsInfinity() || factor == Limbs<4>{}) continue;
+        const bool negative = factor[3] >> 31 != 0;
+        points.push_back(ToBlst(Affine{half == 0 ? point.x : point.x * Beta(), negative ? -point.y : point.y}));
+        sizes.push_back(negative ? Limbs<4>{} - factor : factor);
+      }
+    }
+    if (points.empty()) return G1::Infinity();
+    std::vector<const byte*> each_size;
+    for (const Limbs<4>& size : sizes) each_size.push_back(reinterpret_cast<const byte*>(&size));
+    const blst_p1_affine* const all_points[] = {points.data(), nullptr};
+    std::vector<limb_t> scratch(blst_p1s_mult_pippenger_scratch_sizeof(points.size()) / sizeof(limb_t));
+    blst_p1 sum;
+    blst_p1s_mult_pippenger(&sum, all_points, points.size(), each_size.data(), SignedBits(terms),
+                            scratch.data());
+    return G1::FromAffine(FromBlst(sum));
+  }
+};
+
+}  // namespace
+
+const CpuCode& ScalarCode() {
+  static constexpr Scalar kCode;
+  return kCode;
+}
+
+}  // namespace fk20

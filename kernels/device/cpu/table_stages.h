@@ -1,0 +1,79 @@
+// The stages that read and build the comb's table, on affine sums. Only a setup with a contrived
+// secret loses one, and then the stage's own items do that block again.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "kernels/base/thread_pool.h"
+#include "kernels/device/cpu/affine_sums.h"
+#include "kernels/stages/msm.h"
+#include "kernels/stages/table.h"
+
+namespace fk20 {
+
+template <typename F>
+void RunInPacks(const SumTableEntries& stage, ThreadPool& pool) {
+  constexpr uint32_t kBlock = AffineSums<F>::kMost;
+  const uint32_t items = stage.extent().columns, blocks = (items + kBlock - 1) / kBlock;
+  pool.ForEach(size_t{stage.parts} * blocks, [&](uint32_t task) {
+    const uint32_t part = task / blocks, first = task % blocks * kBlock;
+    const uint32_t count = std::min(kBlock, items - first);
+    std::vector<SumTableEntries::Picks> picks;
+    picks.reserve(count);
+    for (uint32_t n = 0; n < count; ++n) picks.push_back(stage.PicksOf(part, first + n));
+
+    // Picking an entry also asks for it, so that is done a round ahead.
+    std::vector<SignedPoint> picked(count);
+    uint32_t round = picks.front().first;
+    const auto pick = [&](uint32_t n, uint32_t i) {
+      const auto [entry, negated] = picks[n][i];
+      picked[n] = {entry, negated};
+    };
+    const auto term = [&](uint32_t n) { return picked[n]; };
+    const auto sums = std::make_unique_for_overwrite<AffineSums<F>>();
+    F::Run([&] {
+      for (uint32_t n = 0; n < count; ++n) pick(n, round);
+      sums->Start(count, term);
+      ++round;
+      for (uint32_t n = 0; n < count; ++n) pick(n, round);
+      for (;; ++round) {
+        if (picks.front().EndsLambdaHalf(round)) sums->MultiplyByLambda();
+        if (round == picks.front().end) break;
+        sums->Add(term, [&](uint32_t n) { pick(n, round + 1); });
+      }
+      sums->Store([&](uint32_t n) -> G1& { return stage.SumOf(part, first + n); });
+    });
+    for (uint32_t i = first; i < first + count; ++i) {
+      stage.SumOf(part, i).z = Fp::One();
+      if (sums->lost()) stage.Run<OneThread>(part, i);
+    }
+  });
+}
+
+template <typename F>
+void RunInPacks(const ExtendTable& stage, ThreadPool& pool) {
+  const uint32_t length = stage.length(), runs_per_block = AffineSums<F>::kMost / length;
+  pool.ForEach((stage.size() + runs_per_block - 1) / runs_per_block, [&](uint32_t block) {
+    const uint32_t first = block * runs_per_block;
+    const uint32_t end = std::min(first + runs_per_block, stage.size());
+    std::vector<Affine*> entries;
+    std::vector<const Affine*> steps;
+    for (uint32_t run = first; run < end; ++run) {
+      Affine* const old = stage.EntriesOf(run);
+      for (uint32_t n = 0; n < length; ++n) entries.push_back(old + n);
+      steps.resize(entries.size(), &stage.StepOf(run));
+    }
+    const auto sums = std::make_unique_for_overwrite<AffineSums<F>>();
+    F::Run([&] {
+      sums->Start(entries.size(), [&](uint32_t n) { return SignedPoint{entries[n]}; });
+      sums->Add([&](uint32_t n) { return SignedPoint{steps[n]}; }, [](uint32_t) {});
+      sums->Store([&](uint32_t n) -> Affine& { return entries[n][stage.filled()]; });
+    });
+    for (uint32_t run = first; run < end && sums->lost(); ++run) stage(run);
+  });
+}
+
+}  // namespace fk20

@@ -1,0 +1,55 @@
+// AVX-512's 52-bit multiply-add on eight lanes, and a portable twin of it.
+//
+// No file is compiled with AVX-512 switched on, since the linker could pick that file's copy of any
+// inline function for the whole program. Only what is inlined into `Ifma::Run` gets the
+// instructions.
+#pragma once
+
+#include <immintrin.h>
+
+#include <cstdint>
+
+#include "kernels/field/words.h"
+
+namespace fk20 {
+
+inline constexpr int kIfmaBits = 52;
+inline constexpr int64_t kIfmaMask = (int64_t{1} << kIfmaBits) - 1;
+
+struct Ifma {
+  static bool IsSupported() { return __builtin_cpu_supports("avx512ifma"); }
+
+  // Returns body(), which is compiled here with all that it calls, other uses of Run aside.
+  template <typename Body>
+  [[gnu::target("avx512ifma"), gnu::flatten, gnu::noinline]] static auto Run(const Body& body) {
+    return body();
+  }
+
+  // These multiply the low 52 bits of a and b, and add the low or the high 52 bits of the product.
+  [[gnu::target("avx512ifma")]] static void AddLow(Words& sum, const Words& a, const Words& b) {
+    sum = Words(_mm512_madd52lo_epu64(__m512i(sum), __m512i(a), __m512i(b)));
+  }
+  [[gnu::target("avx512ifma")]] static void AddHigh(Words& sum, const Words& a, const Words& b) {
+    sum = Words(_mm512_madd52hi_epu64(__m512i(sum), __m512i(a), __m512i(b)));
+  }
+};
+
+// Slower than blst. It is there so that every machine can test the code that IFMA runs.
+struct PortableIfma {
+  template <typename Body>
+  [[gnu::noinline]] static auto Run(const Body& body) {
+    return body();
+  }
+
+  [[gnu::noinline]] static void AddLow(Words& sum, const Words& a, const Words& b) {
+    for (int i = 0; i < kLanes; ++i) sum[i] += static_cast<int64_t>(Product(a[i], b[i]) & kIfmaMask);
+  }
+  [[gnu::noinline]] static void AddHigh(Words& sum, const Words& a, const Words& b) {
+    for (int i = 0; i < kLanes; ++i) sum[i] += static_cast<int64_t>(Product(a[i], b[i]) >> kIfmaBits);
+  }
+
+ private:
+  static __int128 Product(int64_t a, int64_t b) { return __int128{a & kIfmaMask} * (b & kIfmaMask); }
+};
+
+}  // namespace fk20
