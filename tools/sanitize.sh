@@ -6,4 +6,4 @@ set -euo pipefail
 
 bazel test --config=tsan "$@" //server/scheduler:scheduler_test
 bazel test --config=asan "$@" //tests/service:serving_test //server/operations:decoding_test \
-  //client/formats:formats_test //tests/engine:cpu_engine_test
+  //client/formats:formats_test //tests/engine:cpu_engine_test //kernels/device/cpu:cpu_code_test

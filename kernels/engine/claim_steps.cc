@@ -1,7 +1,6 @@
 #include "kernels/engine/claim_steps.h"
 
 #include <algorithm>
-#include <array>
 #include <vector>
 
 #include "kernels/curve/blst_interop.h"
@@ -24,6 +23,12 @@ void SumEachRun(Stream& stream, const ClaimCounts& counts, const Claim* claims, 
 
 }  // namespace
 
+absl::StatusOr<Fr> RandomScalar() {
+  Fr::Number number;
+  FK20_RETURN_IF_ERROR(FillRandomly(std::as_writable_bytes(std::span(&number, 1))));
+  return Fr::Reduce(number);
+}
+
 absl::StatusOr<ClaimResident> ClaimResident::Create(Device& device, Stream& stream,
                                                     const RootTables& roots, const Setup& setup) {
   std::vector<Affine> powers;
@@ -32,14 +37,12 @@ absl::StatusOr<ClaimResident> ClaimResident::Create(Device& device, Stream& stre
   }
   FK20_ASSIGN_OR_RETURN(const Affine* const copy, device.Copy<Affine>(stream, powers));
 
-  std::array<Fr::Number, 2> random;
-  FK20_RETURN_IF_ERROR(FillRandomly(std::as_writable_bytes(std::span(random))));
-  const Fr delta = Fr::Reduce(random[0]), beta = Fr::Reduce(random[1]);
+  FK20_ASSIGN_OR_RETURN(const Fr delta, RandomScalar());
   blst_p1 product;
   blst_p1_mult(&product, blst_p1_generator(), ToBlst(delta).b, kScalarBits);
   FK20_ASSIGN_OR_RETURN(const Affine* const offset,
                         device.Copy<Affine>(stream, {{FromBlst(product)}}));
-  return ClaimResident{device.shape(), roots, copy, offset, beta, delta - beta};
+  return ClaimResident{device.shape(), roots, copy, offset, delta};
 }
 
 ClaimBuffers::ClaimBuffers(Workspace& workspace, const DeviceShape& shape, uint32_t l,
@@ -68,7 +71,7 @@ void DecompressClaims(Stream& stream, const ClaimBuffers& buffers, const ClaimCo
 }
 
 void SumClaims(Stream& stream, const ClaimResident& resident, const ClaimBuffers& buffers,
-               const ClaimCounts& counts) {
+               const ClaimCounts& counts, const Fr& beta) {
   const uint32_t count = counts.claims, l = buffers.l;
   const Claim* claims = buffers.claims.Upload(stream, count);
   const Weight* weights = buffers.weights.Upload(stream, count);
@@ -80,7 +83,7 @@ void SumClaims(Stream& stream, const ClaimResident& resident, const ClaimBuffers
                                  .cell_indices = buffers.cell_indices.Upload(stream, count),
                                  .remainders = buffers.remainders,
                                  .out_of_range = buffers.out_of_range.device,
-                                 .offset = resident.remainder_offset});
+                                 .offset = beta});
   stream.Launch(WeighRemainders{count, l, weights, buffers.remainders});
   SumEachRun<SumScalarRuns>(stream, counts, claims, l, buffers.remainders,
                             buffers.remainder_totals.device);

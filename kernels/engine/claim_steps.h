@@ -10,6 +10,8 @@
 
 namespace fk20 {
 
+absl::StatusOr<Fr> RandomScalar();
+
 // What stays on a device for verifying.
 struct ClaimResident {
   // Queues its work on `stream`: wait for it before use.
@@ -20,9 +22,9 @@ struct ClaimResident {
   RootTables roots;
   const Affine* powers;  // Of τ, as many as the largest cell has elements.
 
-  // The secrets of stages/claims.h: δ [1] for each commitment, and β for each remainder.
+  // The secret point of stages/claims.h, δ [1], and δ.
   const Affine* commitment_offset;
-  Fr remainder_offset, net_offset;  // β, and δ - β.
+  Fr delta;
 };
 
 struct ClaimBuffers {
@@ -61,7 +63,8 @@ struct ClaimCounts {
 // These queue the work, from the buffers' inputs to their outputs. Only the second reads `values`,
 // which can be filled while the first runs.
 void DecompressClaims(Stream& stream, const ClaimBuffers& buffers, const ClaimCounts& counts);
+// `beta` is added to each remainder. It must be new, or an earlier batch's remainders would pass.
 void SumClaims(Stream& stream, const ClaimResident& resident, const ClaimBuffers& buffers,
-               const ClaimCounts& counts);
+               const ClaimCounts& counts, const Fr& beta);
 
 }  // namespace fk20

@@ -137,14 +137,15 @@ absl::Status DeviceJudge::SumRuns(Lane& lane, uint32_t l, std::span<Run> runs) c
   };
   constexpr size_t kCopyGrain = 4 * kElementsPerBlob;
   pool_.ForEach(runs.size(), stage_values, runs.size() * kCopyGrain / (counts.claims * l) + 1);
-  SumClaims(lane.stream, resident_, buffers, counts);
+  FK20_ASSIGN_OR_RETURN(const Fr beta, RandomScalar());
+  SumClaims(lane.stream, resident_, buffers, counts, beta);
   if (buffers.commits_remainders) pool_.Expect();  // The pairing is about to begin.
   FK20_RETURN_IF_ERROR(lane.stream.Wait());
   pool_.ForEach(
       runs.size(),
       [&](size_t n) {
         runs[n].FindFault(buffers);
-        if (runs[n].fault.ok()) runs[n].TakeSums(buffers, n, resident_.net_offset);
+        if (runs[n].fault.ok()) runs[n].TakeSums(buffers, n, resident_.delta - beta);
       },
       runs.size() * 1024 / counts.claims + 1);
   return absl::OkStatus();

@@ -42,14 +42,19 @@ struct PortableIfma {
   }
 
   [[gnu::noinline]] static void AddLow(Words& sum, const Words& a, const Words& b) {
-    for (int i = 0; i < kLanes; ++i) sum[i] += static_cast<int64_t>(Product(a[i], b[i]) & kIfmaMask);
+    FK20_UNROLL_ON_HOST
+    for (int i = 0; i < kLanes; ++i) {
+      sum[i] += static_cast<int64_t>(static_cast<uint64_t>(a[i]) * b[i] & kIfmaMask);
+    }
   }
   [[gnu::noinline]] static void AddHigh(Words& sum, const Words& a, const Words& b) {
-    for (int i = 0; i < kLanes; ++i) sum[i] += static_cast<int64_t>(Product(a[i], b[i]) >> kIfmaBits);
+    constexpr int kSpare = 64 - kIfmaBits;
+    FK20_UNROLL_ON_HOST
+    for (int i = 0; i < kLanes; ++i) {
+      const unsigned __int128 factor = static_cast<uint64_t>(a[i]) << kSpare;
+      sum[i] += static_cast<int64_t>(factor * static_cast<uint64_t>(b[i] & kIfmaMask) >> 64);
+    }
   }
-
- private:
-  static __int128 Product(int64_t a, int64_t b) { return __int128{a & kIfmaMask} * (b & kIfmaMask); }
 };
 
 }  // namespace fk20

@@ -20,6 +20,7 @@
 #include "tests/benchmark/workload.h"
 
 ABSL_FLAG(bool, cpu, false, "Time the CPU engine.");
+ABSL_FLAG(std::string, isa, "auto", "The CPU engine's instructions.");
 ABSL_FLAG(bool, plain, false, "Leave a GPU's tensor cores unused, as on cards other than Hopper.");
 ABSL_FLAG(int, threads, 0, "Host threads; 0 means all cores.");
 ABSL_FLAG(size_t, table_mib, 0, "The tables' budget; 0 means the engine's default.");
@@ -99,7 +100,7 @@ class Bench {
 
  private:
   std::unique_ptr<Device> NewDevice() const {
-    if (cpu_) return NewCpuDevice(pool_);
+    if (cpu_) return NewCpuDevice(pool_, **ChooseCpuCode(options_.cpu_isa));
     const bool plain = absl::GetFlag(FLAGS_plain);
     return OpenCudaDevice(0, plain ? Tuning::kPortable : Tuning::kForTheCard).value().device;
   }
@@ -195,6 +196,7 @@ class Bench {
     };
     Json result = ForEachSize(
         [&](size_t blobs) { return profile([&] { Latency(*engine, workload, blobs); }); });
+    if (cpu_) return result;  // It verifies without stages.
     result["verify"] = profile([&] { Verify(*engine, workload.Columns(kBlock)); });
     result["column"] = profile([&] { Verify(*engine, {workload.Columns(kColumn)[0]}); });
     return result;
@@ -204,7 +206,7 @@ class Bench {
   const uint32_t cell_size_ = absl::GetFlag(FLAGS_cell_size);
   const Source source_ = cell_size_ == kDefaultCellSize ? Source::kBlob : Source::kCoefficients;
   const EngineOptions options_ = {
-      {cell_size_}, absl::GetFlag(FLAGS_table_mib), absl::GetFlag(FLAGS_threads)};
+      .cell_sizes = {cell_size_}, .table_mib = absl::GetFlag(FLAGS_table_mib), .threads = absl::GetFlag(FLAGS_threads), .cpu_isa = absl::GetFlag(FLAGS_isa)};
   const std::shared_ptr<ThreadPool> pool_ = std::make_shared<ThreadPool>(options_.threads);
   std::unique_ptr<Engine> engine_;
 };

@@ -28,9 +28,10 @@ absl::StatusOr<std::unique_ptr<Engine>> NewEngine(const std::string& place,
                                                   const std::shared_ptr<const Setup>& setup,
                                                   EngineOptions options) {
   static const std::map<std::string, size_t> kTableMib = {
-      {"cpu", 200}, {"cpu_as_gpu", 200}, {"cuda", 0}, {"cuda_small", 1024}, {"cuda_plain", 18}};
+      {"cpu", 200}, {"cpu_scalar", 100}, {"cpu_as_gpu", 200}, {"cuda", 0}, {"cuda_small", 1024}, {"cuda_plain", 18}};
   if (options.table_mib == 0) options.table_mib = kTableMib.at(place);
-  if (place == "cpu") return NewCpuEngine(setup, options);
+  if (place == "cpu_scalar") options.cpu_isa = "scalar";
+  if (place == "cpu" || place == "cpu_scalar") return NewCpuEngine(setup, options);
   if (place == "cuda" || place == "cuda_small") return NewCudaEngine(setup, options, 0);
   const auto pool = std::make_shared<ThreadPool>();
   if (place == "cuda_plain") {
@@ -49,7 +50,7 @@ absl::StatusOr<std::unique_ptr<Engine>> NewTappedEngine(TappedDevice::Tap tap,
                                                         const std::shared_ptr<ThreadPool>& pool) {
   options.table_mib = 24;
   return NewPipeline(
-      {.pool = pool, .device = std::make_unique<TappedDevice>(NewCpuDevice(pool), std::move(tap))},
+      {.pool = pool, .device = std::make_unique<TappedDevice>(NewCpuDevice(pool, **ChooseCpuCode("auto")), std::move(tap))},
       TestSetup(), options);
 }
 
@@ -95,7 +96,7 @@ std::string WithModulusAt(std::string elements, size_t index) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, EngineTest,
-                         ::testing::Values("cpu", "cpu_as_gpu", "cuda", "cuda_small", "cuda_plain"),
+                         ::testing::Values("cpu", "cpu_scalar", "cpu_as_gpu", "cuda", "cuda_small", "cuda_plain"),
                          PlaceTest::Name);
 
 }  // namespace fk20::testing

@@ -99,12 +99,13 @@ TEST_P(EngineTest, EqualAndOppositePointsMeetInsideTheSums) {
 TEST_P(EngineTest, EveryBatchSizeGivesTheSameBytes) {
   const std::vector<Known> blobs = {Known::Seeded(3), Known::Seeded(4), Known::Seeded(5)};
   for (const uint32_t size : engine().info().cell_sizes) {
-    if (GetParam() == "cpu" && size != 64) continue;
+    const bool plain_cpu = !OnGpu() && GetParam() != "cpu_as_gpu";
+    if (plain_cpu && size != 64) continue;
     std::vector<std::string> proofs;
     for (const Known& known : blobs) proofs.push_back(known.Proofs(size));
     const size_t limit = engine().Limits(size).blobs;
     std::vector<ProveItem> items, alone;
-    for (size_t count = 1; count <= (GetParam() == "cpu" ? 2 : limit + 2); ++count) {
+    for (size_t count = 1; count <= (plain_cpu ? 5 : limit + 2); ++count) {
       items.push_back(blobs[(count - 1) % 3].Item(kProofs));
       alone.push_back(blobs[(count - 1) % 3].Item({.commitment = true}));
       const auto results = Prove(items, Source::kBlob, size);

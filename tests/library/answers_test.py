@@ -22,8 +22,9 @@ def assert_commits(kzg):
     assert kzg.call("blob_to_kzg_commitment", sample(0).blob).outputs == (sample(0).commitment,)
 
 
-def test_mutated_calls_get_ckzgs_answers(load):
-    load()
+@pytest.mark.parametrize("isa", ["auto", "scalar"])
+def test_mutated_calls_get_ckzgs_answers(load, isa):
+    load(cpu_isa=isa)
     outcomes = compare(seed=1, count=900, costly=0.2)
     for name in OUTPUTS:
         expected = ["true", "false"] if name.startswith("verify") else ["result"]

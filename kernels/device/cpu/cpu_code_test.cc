@@ -1,0 +1,188 @@
+// Each instruction set's own ways, against the stages' items and the definitions.
+#include "kernels/device/cpu/cpu_code.h"
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+#include "kernels/curve/group_law.h"
+#include "kernels/testing/random.h"
+#include "kernels/testing/reference.h"
+
+namespace fk20::testing {
+namespace {
+
+std::vector<Affine> Normalised(const std::vector<G1>& points) {
+  std::vector<Affine> affine;
+  for (const G1& point : points) {
+    EXPECT_FALSE(point.y.IsZero());  // (0, 0, 0) would pass for infinity.
+    affine.push_back(point.ToAffine());
+  }
+  return affine;
+}
+
+class CpuCodeTest : public ::testing::TestWithParam<std::string> {
+ protected:
+  // Among the small ones, equal points, opposite points and infinity keep meeting.
+  Fr Logarithm(bool small) {
+    if (!small) return random_.Scalar();
+    return random_.Below(4) == 0 ? Fr::Zero() : Unit{static_cast<uint8_t>(random_.Below(6))}.ToScalar();
+  }
+
+  std::vector<G1> Points(size_t count, bool small) {
+    std::vector<G1> points;
+    while (points.size() < count) {
+      const G1 point = G1::FromAffine(Lift(Logarithm(small)));
+      const Fp z = Fp::Reduce(random_.Number<Fp>());
+      points.push_back({point.x * z, point.y * z, point.z * z});
+    }
+    return points;
+  }
+
+  template <typename S>
+  static void RunItems(const S& stage) {
+    const Extent extent = stage.extent();
+    for (uint32_t i = 0; i < extent.items(); ++i) {
+      stage.template Run<OneThread>(i / extent.columns, i % extent.columns);
+    }
+  }
+
+  // make(points) is a stage that works on them.
+  void ExpectAsItsItems(std::vector<G1> points, auto make) {
+    std::vector<G1> expected = points;
+    RunItems(make(expected.data()));
+    if (!code_.Run(make(points.data()), pool_)) {
+      EXPECT_EQ(code_.lanes(), 1);
+      RunItems(make(points.data()));
+    }
+    EXPECT_TRUE(Normalised(points) == Normalised(expected));
+  }
+
+  Random random_{1};
+  ThreadPool pool_{2};
+  const CpuCode& code_ = **ChooseCpuCode(GetParam());
+};
+
+TEST_P(CpuCodeTest, AddsAnyPointsWithAnyUnit) {
+  constexpr uint32_t kInputs = 20, kOps = 151;
+  for (const uint32_t columns : {1, 3}) {
+    std::vector<AddOp> ops;
+    for (uint32_t i = 0; i < kOps; ++i) {
+      ops.push_back({kInputs + i, random_.Below(kInputs), random_.Below(kInputs), {static_cast<uint8_t>(random_.Below(6))}});
+    }
+    std::vector<G1> slots = Points(kInputs * columns, /*small=*/columns == 1);
+    slots.resize((kInputs + kOps) * columns, G1::Infinity());
+    ExpectAsItsItems(slots, [&](G1* own) { return AddLayer{ops.data(), kOps, columns, own}; });
+  }
+}
+
+TEST_P(CpuCodeTest, ScalesByLongAndShortConstantsSideBySide) {
+  constexpr uint32_t kOps = 75, kInputs = 9;
+  std::vector<ScaleOp> ops;
+  std::vector<ChainStep> steps;
+  for (uint32_t i = 0; i < kOps; ++i) {
+    const Fr shorter = Fr::FromInteger(i / 3) + Logarithm(true) * Fr::FromInteger(i % 9);
+    const std::vector<ChainStep> chain = MakeChain(i % 3 == 2 ? random_.Scalar() : shorter);
+    ops.push_back({.ways = 1 + i % 2,
+                   .target = {kInputs + 2 * i, kInputs + 2 * i + 1},
+                   .source = {random_.Below(kInputs), random_.Below(kInputs)},
+                   .first_step = static_cast<uint32_t>(steps.size()),
+                   .steps = static_cast<uint32_t>(chain.size())});
+    steps.insert(steps.end(), chain.begin(), chain.end());
+  }
+  std::vector<G1> slots = Points(kInputs, /*small=*/false);
+  slots[0] = G1::Infinity();
+  slots.resize(kInputs + 2 * kOps, slots[1]);
+  ExpectAsItsItems(slots, [&](G1* own) { return ScaleLayer{ops.data(), steps.data(), kOps, 1, own}; });
+}
+
+TEST_P(CpuCodeTest, FoldsInEveryShape) {
+  constexpr uint32_t kCount = 11, kLayers = 8;
+  for (const uint32_t fan_in : {2U, kLayers}) {
+    for (const uint32_t doublings : {0, 1, 4}) {
+      ExpectAsItsItems(Points((kLayers + 1) * kCount, /*small=*/doublings < 4), [&](G1* own) {
+        return FoldPoints{kCount, kCount, kLayers, fan_in, doublings, own, own + kLayers * kCount, doublings == 1};
+      });
+    }
+  }
+}
+
+// One bad entry among good ones, so that it reaches every lane and only some blocks.
+TEST_P(CpuCodeTest, SumsTableEntriesThatMeetTheirEqualsOppositesOrInfinity) {
+  const Comb comb(32, 1, 8);
+  constexpr uint32_t kMsms = 5, kBlobs = 3, kSteps = 64, kParts = 2;
+  std::vector<Affine> entries = Normalised(Points(kMsms * comb.entries_per_msm(), false));
+  std::vector<uint32_t> digits(kMsms * kBlobs * comb.steps() * 2);
+  for (uint32_t& word : digits) word = random_.engine()();
+  const Affine first = entries[0];
+  for (const Affine& planted : {entries[8], first, Affine{first.x, -first.y}, Affine::Infinity()}) {
+    entries[8] = planted;  // The first of the second group.
+    ExpectAsItsItems(std::vector(kParts * kSteps * kMsms * kBlobs, G1::Infinity()), [&](G1* sums) {
+      return SumTableEntries{{comb, entries.data()}, kMsms, kBlobs, 64, kSteps, kParts, digits.data(), sums};
+    });
+  }
+}
+
+TEST_P(CpuCodeTest, ExtendsATableWhateverItsBases) {
+  const Comb comb(64, 1, 16);
+  for (const bool small : {false, true}) {
+    const std::vector<Affine> points = Normalised(Points(61, small));
+    std::vector<CombBase> bases(kTerms);
+    std::vector<Affine> entries(comb.msms() * comb.entries_per_msm());
+    for (CombBase& base : bases) base.twice = points[random_.Below(30)];
+    for (Affine& entry : entries) entry = points[30 + random_.Below(31)];
+    std::vector<Affine> expected = entries;
+    const ExtendTable reference{{comb, expected.data()}, bases.data(), 2};
+    for (uint32_t i = 0; i < reference.size(); ++i) reference(i);
+    const bool ran = code_.Run(ExtendTable{{comb, entries.data()}, bases.data(), 2}, pool_);
+    EXPECT_EQ(ran, code_.lanes() > 1);
+    EXPECT_EQ(entries == expected, ran);
+  }
+}
+
+TEST_P(CpuCodeTest, DecodesGoodAndBadPointsInEveryLane) {
+  std::vector<CompressedPoint> samples = {Compress(Affine::Infinity())};
+  for (const Affine& point : Normalised(Points(4, false))) samples.push_back(Compress(point));
+  for (const uint32_t top : {0x80000000, 0xa0000000, 0x9fffffff, 0xc0000000, 0xe0000000, 0U}) {
+    for (uint32_t x = 0; x < 5; ++x) samples.emplace_back(Fp::Number{x, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, top});
+  }
+  std::ranges::shuffle(samples, random_.engine());
+  for (size_t first = 0; first < samples.size(); ++first) {
+    const auto some = std::span(samples).subspan(first, std::min<size_t>(code_.lanes(), samples.size() - first));
+    std::vector<DecodedPoint> decoded(some.size());
+    code_.Decode(some, decoded.data());
+    for (size_t i = 0; i < some.size(); ++i) {
+      Affine point;
+      EXPECT_EQ(decoded[i].fault, Decode<OneThread>(some[i], point));
+      EXPECT_TRUE(decoded[i].fault != PointFault::kNone || decoded[i].point == point);
+    }
+  }
+}
+
+TEST_P(CpuCodeTest, SumsMultiplesOfAnyPointsByAnyScalars) {
+  for (const size_t count : {0, 1, 2, 15, 40, 700}) {
+    for (const int kind : {0, 1, 2, 3}) {
+      std::vector<std::pair<Fr, Affine>> bases;
+      for (int i = 0; i < 12; ++i) {
+        const Fr logarithm = Logarithm(kind % 2 == 0);
+        bases.emplace_back(logarithm, Lift(logarithm));
+      }
+      std::vector<Multiple> terms;
+      Fr sum = Fr::Zero();
+      while (terms.size() < count) {
+        const auto& [logarithm, point] = bases[random_.Below(bases.size())];
+        const Fr scalar = Logarithm(kind < 2) * Fr::FromInteger(1U << count % 32);
+        terms.push_back({point, SplitScalar::From(scalar)});
+        sum += scalar * logarithm;
+      }
+      EXPECT_TRUE(Normalised({code_.SumMultiples(terms)})[0] == Lift(sum)) << count << ", " << kind;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, CpuCodeTest, ::testing::Values("auto", "scalar", "portable"),
+                         [](const auto& info) { return info.param; });
+
+}  // namespace
+}  // namespace fk20::testing
