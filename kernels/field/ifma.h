@@ -8,6 +8,7 @@
 #include <immintrin.h>
 
 #include <cstdint>
+#include <type_traits>
 
 #include "kernels/field/words.h"
 
@@ -22,6 +23,10 @@ struct Ifma {
   // Returns body(), which is compiled here with all that it calls, other uses of Run aside.
   template <typename Body>
   [[gnu::target("avx512ifma"), gnu::flatten, gnu::noinline]] static auto Run(const Body& body) {
+    using Result = decltype(body());
+    if constexpr (!std::is_void_v<Result>) {
+      static_assert(sizeof(Result) > sizeof(Words), "the caller may not look for it in a register");
+    }
     return body();
   }
 

@@ -32,9 +32,10 @@ void DecodeInPacks(std::span<const CompressedPoint> compressed, DecodedPoint* de
         Decompress(compressed[i], decoded[i].point, [&](const Fp&) { return roots[i]; });
     points[i] = G1::FromAffine(decoded[i].point);
   }
-  const LaneMask inside = F::Run([&] {
+  LaneMask inside = false;
+  F::Run([&] {
     const auto packed = LoadPoints<F>([&](int lane) -> G1& { return points[lane]; });
-    return SubgroupDefect<Alone<F>>(packed).z.IsZero();
+    inside = SubgroupDefect<Alone<F>>(packed).z.IsZero();
   });
   for (int i = 0; i < std::ssize(compressed); ++i) {
     if (!inside[i]) decoded[i].fault = PointFault::kOutsideSubgroup;
