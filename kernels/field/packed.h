@@ -1,11 +1,13 @@
-// Eight elements of Fp side by side, for a CPU's vector unit.
+// Eight field elements side by side, for a CPU's vector unit.
 //
-// An element x is held as any number congruent to x 2^416, in eight signed limbs of weight 2^52.
-// Sums and differences go limb by limb, with no carry and no reduction. Only a product passes the
-// carries along, in its operands, which it first makes positive by adding 2^10 p.
+// With m the modulus, an element x is held as any number congruent to xR, in signed limbs of weight
+// 2^52: eight for Fp and five for Fr, which fixes R. Sums and differences go limb by limb, with no
+// carry and no reduction. Only a product passes the carries along, in its operands, which it first
+// makes positive by adding a multiple of m.
 //
-// A product, or a loaded element, is below 3p and has limbs below 46 * 2^52. So between products
-// the limbs have room for sums of 40 of those, and for 300 if they are `Carried` on the way.
+// A product, or a loaded element, is below 3m and has limbs below 46 * 2^52. Between products, Fp has
+// room for sums of 40 of those, and of 300 if they are `Carried` on the way. Fr has room for sums of
+// five, and only for products of which one factor is `Reduced`.
 #pragma once
 
 #include <array>
@@ -17,38 +19,40 @@
 
 namespace fk20 {
 
-namespace packed_internal {
-
-inline constexpr int kLimbs = 8;
-
 // The limbs of x 2^shift.
-constexpr std::array<int64_t, kLimbs> LimbsOf(const Fp::Number& x, int shift = 0) {
-  std::array<int64_t, kLimbs> limbs{};
-  for (int bit = 0; bit < 32 * BasePrime::kLimbs; ++bit) {
+template <int kCount, int N>
+constexpr std::array<int64_t, kCount> IfmaLimbs(const Limbs<N>& x, int shift = 0) {
+  std::array<int64_t, kCount> limbs{};
+  for (int bit = 0; bit < 32 * N; ++bit) {
     const int64_t value = x[bit / 32] >> bit % 32 & 1;
     limbs[(bit + shift) / kIfmaBits] |= value << (bit + shift) % kIfmaBits;
   }
   return limbs;
 }
 
-constexpr std::array<int64_t, kLimbs> PowerOfTwo(int exponent) {
-  return LimbsOf(ShiftLeftModulo(Fp::Number{1}, exponent, BasePrime::kModulus));
-}
+template <typename Prime>
+struct PackedPrime;
 
-inline constexpr auto kModulus = LimbsOf(BasePrime::kModulus);
-inline constexpr auto kBias = LimbsOf(BasePrime::kModulus, 10);
-inline constexpr auto kOne = PowerOfTwo(416), kBlstOne = PowerOfTwo(384);
-inline constexpr int64_t kMinusInverse = 0x3fffcfffcfffd;  // -1/p modulo 2^52.
-inline constexpr int64_t kReciprocal = 0x9d835d2f3;        // 2^416/p, rounded down.
+template <>
+struct PackedPrime<BasePrime> {
+  static constexpr int kLimbs = 8, kBiasBits = 10;
+  static constexpr int64_t kMinusInverse = 0x3fffcfffcfffd;  // -1/m modulo 2^52.
+  static constexpr int64_t kReciprocal = 0x9d835d2f3;        // R/m, rounded down.
+};
 
-}  // namespace packed_internal
+template <>
+struct PackedPrime<ScalarPrime> {
+  static constexpr int kLimbs = 5, kBiasBits = 4;
+  static constexpr int64_t kMinusInverse = 0xffffeffffffff, kReciprocal = 35;
+};
 
-// `Isa` is Ifma or PortableIfma. It has the operations of Field that curve/ needs.
-template <typename Isa>
-class PackedFp {
+// `Isa` is Ifma or PortableIfma. It has the operations of Field that curve/ and ntt/ need.
+template <typename Prime, typename Isa>
+class Packed {
  public:
   static constexpr int kWidth = kLanes;
-  using Constant = Fp;
+  using Element = Field<Prime>;
+  using Constant = Element;
 
   // Code that uses this type is quick only within `body`.
   template <typename Body>
@@ -56,16 +60,16 @@ class PackedFp {
     return Isa::Run(body);
   }
 
-  PackedFp() = default;
-  explicit PackedFp(const Fp& x) : PackedFp(Load([&](int) -> const Fp& { return x; })) {}
+  Packed() = default;
+  explicit Packed(const Element& x) : Packed(Load([&](int) -> const Element& { return x; })) {}
 
-  static PackedFp Zero() { return Broadcast({}); }
-  static PackedFp One() { return Broadcast(packed_internal::kOne); }
+  static Packed Zero() { return Broadcast({}); }
+  static Packed One() { return Broadcast(kOne); }
 
-  // Lane i gets source(i), a reference to an Fp.
+  // Lane i gets source(i), a reference to an Element.
   template <typename Source>
-  static PackedFp Load(Source source) {
-    std::array<const Fp*, kWidth> sources;
+  static Packed Load(Source source) {
+    std::array<const Element*, kWidth> sources;
     for (int lane = 0; lane < kWidth; ++lane) sources[lane] = &source(lane);
     return LoadFrom(sources);
   }
@@ -73,15 +77,15 @@ class PackedFp {
   // Lane i goes to target(i).
   template <typename Target>
   void Store(Target target) const {
-    std::array<Fp*, kWidth> targets;
+    std::array<Element*, kWidth> targets;
     for (int lane = 0; lane < kWidth; ++lane) targets[lane] = &target(lane);
     StoreTo(targets);
   }
 
-  // Lane i is that of source(i), a reference to a PackedFp.
+  // Lane i is that of source(i), a reference to a Packed.
   template <typename Source>
-  static PackedFp Gather(Source source) {
-    PackedFp result = source(0);
+  static Packed Gather(Source source) {
+    Packed result = source(0);
     FK20_UNROLL_ON_HOST
     for (int lane = 1; lane < kWidth; ++lane) result.TakeLane(lane, source(lane));
     return result;
@@ -95,38 +99,38 @@ class PackedFp {
   }
 
   LaneMask IsZero() const {
-    std::array<Fp, kWidth> lanes;
-    Store([&](int lane) -> Fp& { return lanes[lane]; });
+    std::array<Element, kWidth> lanes;
+    Store([&](int lane) -> Element& { return lanes[lane]; });
     return LaneMask::Where([&](int lane) { return lanes[lane].IsZero(); });
   }
 
-  friend PackedFp Select(const LaneMask& mask, const PackedFp& a, const PackedFp& b) {
+  friend Packed Select(const LaneMask& mask, const Packed& a, const Packed& b) {
     return Each([&](Words& x, int i) { x = b[i] ^ ((a[i] ^ b[i]) & mask.words()); });
   }
   template <typename Condition>
-  PackedFp NegatedWhere(Condition holds) const {
+  Packed NegatedWhere(Condition holds) const {
     const LaneMask mask = LaneMask::Where(holds);
     return Each([&](Words& x, int i) { x = (limb_[i] ^ mask.words()) - mask.words(); });
   }
   static bool ForAnyThread(bool condition) { return condition; }
 
-  PackedFp operator+(const PackedFp& b) const {
+  Packed operator+(const Packed& b) const {
     return Each([&](Words& x, int i) { x = limb_[i] + b[i]; });
   }
-  PackedFp operator-(const PackedFp& b) const {
+  Packed operator-(const Packed& b) const {
     return Each([&](Words& x, int i) { x = limb_[i] - b[i]; });
   }
-  PackedFp operator-() const { return Zero() - *this; }
+  Packed operator-() const { return Zero() - *this; }
 
   template <uint32_t kFactor>
-  PackedFp Times() const {
+  Packed Times() const {
     return Each([&](Words& x, int i) { x = limb_[i] * int64_t{kFactor}; });
   }
 
-  PackedFp Half() const {
+  Packed Half() const {
     const Words odd = -(limb_[0] & 1);
-    const PackedFp even =
-        Each([&](Words& x, int i) { x = limb_[i] + (odd & packed_internal::kModulus[i]); });
+    const Packed even =
+        Each([&](Words& x, int i) { x = limb_[i] + (odd & kModulus[i]); });
     return Each([&](Words& x, int i) {
       x = even[i] >> 1;
       if (i + 1 < kLimbs) x += (even[i + 1] & 1) << (kIfmaBits - 1);
@@ -134,27 +138,39 @@ class PackedFp {
   }
 
   // The same number, with all limbs but the top one below 2^52.
-  PackedFp Carried() const {
-    const PackedFp ripple = Rippled();
+  Packed Carried() const {
+    const Packed ripple = Rippled();
     return Each([&](Words& x, int i) { x = ripple[i] & (i + 1 < kLimbs ? kIfmaMask : -1); });
   }
 
-  // 264 multiply-adds; a square takes 208, and a sum of two products 392.
-  PackedFp operator*(const PackedFp& b) const {
+  // The same element, carried, and from 0 to 1.3m. 
+  Packed Reduced() const { return (*this + Broadcast(kBias)).Carried().LessMultiple().Carried(); }
+
+  // `b` is Reduced, or has been loaded and Carried.
+  Packed TimesReduced(const Packed& b) const {
+    return Run([&] {
+      Wide product;
+      product.Add(Operand(), b);
+      return product.Reduce();
+    });
+  }
+
+  // In Fp, 264 multiply-adds; a square takes 208, and a sum of two products 392.
+  Packed operator*(const Packed& b) const {
     return Run([&] {
       Wide product;
       product.Add(Operand(), b.Operand());
       return product.Reduce();
     });
   }
-  PackedFp& operator*=(const PackedFp& b) { return *this = *this * b; }
+  Packed& operator*=(const Packed& b) { return *this = *this * b; }
 
-  PackedFp Square() const {
+  Packed Square() const {
     return Run([&] { return Wide::Square(Operand()).Reduce(); });
   }
 
-  static PackedFp SumOfProducts(const PackedFp& a, const PackedFp& b, const PackedFp& c,
-                                const PackedFp& d) {
+  static Packed SumOfProducts(const Packed& a, const Packed& b, const Packed& c,
+                                const Packed& d) {
     return Run([&] {
       Wide sum;
       sum.Add(a.Operand(), b.Operand());
@@ -164,17 +180,23 @@ class PackedFp {
   }
 
  private:
-  static constexpr int kLimbs = packed_internal::kLimbs, kBlstWords = BasePrime::kLimbs / 2;
+  static constexpr int kLimbs = PackedPrime<Prime>::kLimbs, kBlstWords = Prime::kLimbs / 2;
+  static constexpr int kShift = kIfmaBits * kLimbs - 64 * kBlstWords;  // From blst's R to this one.
+  static constexpr auto kModulus = IfmaLimbs<kLimbs>(Prime::kModulus);
+  static constexpr auto kBias = IfmaLimbs<kLimbs>(Prime::kModulus, PackedPrime<Prime>::kBiasBits);
+  static constexpr auto kBlstOne = IfmaLimbs<kLimbs>(Montgomery<Prime>::kR);
+  static constexpr auto kOne =
+      IfmaLimbs<kLimbs>(ShiftLeftModulo(Montgomery<Prime>::kR, kShift, Prime::kModulus));
 
   // A product before its reduction.
   class Wide {
    public:
-    void Add(const PackedFp& a, const PackedFp& b) {
+    void Add(const Packed& a, const Packed& b) {
       FK20_UNROLL_ON_HOST
       for (int i = 0; i < kLimbs; ++i) AddRow(i, a[i], b, 0);
     }
 
-    static Wide Square(const PackedFp& a) {
+    static Wide Square(const Packed& a) {
       Wide square;
       FK20_UNROLL_ON_HOST
       for (int i = 0; i < kLimbs; ++i) square.AddRow(i, a[i], a, i + 1);
@@ -186,12 +208,12 @@ class PackedFp {
     }
 
     // Montgomery's: adds the multiple of p that clears the low half, and returns the high half.
-    PackedFp Reduce() {
-      const PackedFp modulus = Broadcast(packed_internal::kModulus);
+    Packed Reduce() {
+      const Packed modulus = Broadcast(kModulus);
       FK20_UNROLL_ON_HOST
       for (int i = 0; i < kLimbs; ++i) {
         Words factor = {};
-        Isa::AddLow(factor, column_[i], Words{} + packed_internal::kMinusInverse);
+        Isa::AddLow(factor, column_[i], Words{} + PackedPrime<Prime>::kMinusInverse);
         AddRow(i, factor, modulus, 0);
         column_[i + 1] += column_[i] >> kIfmaBits;
       }
@@ -203,7 +225,7 @@ class PackedFp {
       Isa::AddLow(column_[place], a, b);
       Isa::AddHigh(column_[place + 1], a, b);
     }
-    void AddRow(int row, const Words& factor, const PackedFp& b, int first) {
+    void AddRow(int row, const Words& factor, const Packed& b, int first) {
       FK20_UNROLL_ON_HOST
       for (int j = 0; j < kLimbs; ++j) {
         if (j >= first) AddTerm(row + j, factor, b[j]);
@@ -216,59 +238,61 @@ class PackedFp {
   const Words& operator[](int i) const { return limb_[i]; }
 
   template <typename Set>
-  static PackedFp Each(Set set) {
-    PackedFp result;
+  static Packed Each(Set set) {
+    Packed result;
     FK20_UNROLL_ON_HOST
     for (int i = 0; i < kLimbs; ++i) set(result.limb_[i], i);
     return result;
   }
 
-  static PackedFp Broadcast(const std::array<int64_t, kLimbs>& limbs) {
+  static Packed Broadcast(const std::array<int64_t, kLimbs>& limbs) {
     return Each([&](Words& x, int i) { x = Words{} + limbs[i]; });
   }
 
-  void TakeLane(int lane, const PackedFp& other) {
+  void TakeLane(int lane, const Packed& other) {
     const LaneMask mask = LaneMask::Where([&](int i) { return i == lane; });
     *this = Select(mask, other, *this);
   }
 
   // Each limb has taken the carry of the one below, which still holds it above its 52 bits.
-  PackedFp Rippled() const {
-    PackedFp result = *this;
+  Packed Rippled() const {
+    Packed result = *this;
     FK20_UNROLL_ON_HOST
     for (int i = 1; i < kLimbs; ++i) result.limb_[i] += result[i - 1] >> kIfmaBits;
     return result;
   }
-  PackedFp Operand() const { return (*this + Broadcast(packed_internal::kBias)).Rippled(); }
+  Packed Operand() const { return (*this + Broadcast(kBias)).Rippled(); }
 
-  // Memory has blst's form, x 2^384. It is shifted up by 32 bits, and one step of Barrett's takes
-  // off all but the last multiples of p.
-  static PackedFp LoadFrom(const std::array<const Fp*, kWidth>& sources) {
-    return Run([&] {
-      Words words[kBlstWords + 2] = {};  // With a zero at each end.
-      LoadColumns(sources, 2, &words[3]);
-      LoadColumns(sources, 0, &words[1]);
-      const PackedFp shifted = Each([&](Words& x, int i) {
-        const int word = (kIfmaBits * i + 32) / 64, shift = (kIfmaBits * i + 32) % 64;
-        x = Words(Unsigned(words[word]) >> shift);
-        if (shift + kIfmaBits > 64) x |= words[word + 1] << (64 - shift);
-      });
-      Words quotient = {};
-      Isa::AddHigh(quotient, shifted[kLimbs - 1], Words{} + packed_internal::kReciprocal);
-      const PackedFp modulus = Broadcast(packed_internal::kModulus);
-      return Each([&](Words& x, int i) {
-        Words multiple = {};
-        Isa::AddLow(multiple, quotient, modulus[i]);
-        if (i > 0) Isa::AddHigh(multiple, quotient, modulus[i - 1]);
-        x = (shifted[i] & kIfmaMask) - multiple;
-      });
+  // One step of Barrett's, on a number from 0 to R. It needs only the low 52 bits of each limb.
+  Packed LessMultiple() const {
+    Words quotient = {};
+    Isa::AddHigh(quotient, limb_[kLimbs - 1], Words{} + PackedPrime<Prime>::kReciprocal);
+    return Each([&](Words& x, int i) {
+      Words multiple = {};
+      Isa::AddLow(multiple, quotient, Words{} + kModulus[i]);
+      if (i > 0) Isa::AddHigh(multiple, quotient, Words{} + kModulus[i - 1]);
+      x = (limb_[i] & kIfmaMask) - multiple;
     });
   }
 
-  void StoreTo(const std::array<Fp*, kWidth>& targets) const {
+  static Packed LoadFrom(const std::array<const Element*, kWidth>& sources) {
+    return Run([&] {
+      Words words[kBlstWords + 2] = {};  // With a zero at each end.
+      LoadColumns(sources, kBlstWords - 4, &words[kBlstWords - 3]);
+      LoadColumns(sources, 0, &words[1]);
+      const Packed shifted = Each([&](Words& x, int i) {
+        const int bit = 64 + kIfmaBits * i - kShift, word = bit / 64, shift = bit % 64;
+        x = Words(Unsigned(words[word]) >> shift);
+        if (shift + kIfmaBits > 64) x |= words[word + 1] << (64 - shift);
+      });
+      return shifted.LessMultiple();
+    });
+  }
+
+  void StoreTo(const std::array<Element*, kWidth>& targets) const {
     Run([&] {
-      const PackedFp loose = (*this * Broadcast(packed_internal::kBlstOne)).Carried();
-      const PackedFp less = (loose - Broadcast(packed_internal::kModulus)).Carried();
+      const Packed loose = TimesReduced(Broadcast(kBlstOne)).Carried();
+      const Packed less = (loose - Broadcast(kModulus)).Carried();
       const Words negative = less[kLimbs - 1] >> 63;
       Words words[kBlstWords + 1] = {};
       FK20_UNROLL_ON_HOST
@@ -279,11 +303,16 @@ class PackedFp {
         if (shift > 0) words[word + 1] |= limb >> (64 - shift);
       }
       StoreColumns(&words[0], targets, 0);
-      StoreColumns(&words[2], targets, 2);
+      if (kBlstWords > 4) StoreColumns(&words[kBlstWords - 4], targets, kBlstWords - 4);
     });
   }
 
   Words limb_[kLimbs];
 };
+
+template <typename Isa>
+using PackedFp = Packed<BasePrime, Isa>;
+template <typename Isa>
+using PackedFr = Packed<ScalarPrime, Isa>;
 
 }  // namespace fk20

@@ -56,15 +56,20 @@ class Tile {
     }
   }
 
+ protected:
+  // The root of the butterfly on places `low` and `low + half`.
+  template <typename Node>
+  FK20_HD static uint32_t RootOf(uint32_t low, uint32_t size, uint32_t half, Node node) {
+    return (node(low >> Log2(size)) * size + (low & (size - 1))) >> Log2(half);
+  }
+
  private:
   // One level of the tree: the splits of the nodes of size 2 * half.
   template <typename Node, typename Butterfly>
   FK20_HD void Butterflies(uint32_t size, uint32_t half, Node node, Butterfly butterfly) const {
-    const int size_bits = Log2(size), half_bits = Log2(half);
     ForEach(kSize / 2, [&](uint32_t i) {
       const uint32_t low = i + (i & ~(half - 1));
-      const uint32_t first_leaf = node(low >> size_bits) * size + (low & (size - 1));
-      butterfly(values_[low], values_[low + half], first_leaf >> half_bits);
+      butterfly(values_[low], values_[low + half], RootOf(low, size, half, node));
     });
   }
 

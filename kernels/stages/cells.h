@@ -29,7 +29,7 @@ struct InterpolateCells {
 
   uint32_t size() const { return (cells * geometry.l + Tile::kSize - 1) / Tile::kSize; }
 
-  FK20_HD void operator()(const Tile& tile, uint32_t index) const {
+  FK20_HD void operator()(const auto& tile, uint32_t index) const {
     const uint32_t l = geometry.l, first = index * Tile::kSize, first_cell = first / l;
     const uint32_t count = cells * l - first < Tile::kSize ? cells * l - first : Tile::kSize;
     tile.ForEach(count / l, [&](uint32_t n) { out_of_range[first_cell + n] = 0; });
@@ -66,7 +66,7 @@ struct EvaluateCells {
 
   uint32_t size() const { return blobs * halves.wanted() * kTilesPerBlob; }
 
-  FK20_HD void operator()(const Tile& tile, uint32_t index) const {
+  FK20_HD void operator()(const auto& tile, uint32_t index) const {
     const uint32_t first =
         halves.Place(index / kTilesPerBlob) * kElementsPerBlob + index % kTilesPerBlob * Tile::kSize;
     const uint32_t first_cell = first / geometry.l % (2 * geometry.k);

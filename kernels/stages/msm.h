@@ -21,8 +21,8 @@ FK20_HD void Prefetch(const Affine* entry) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0]; prefetch.global.L2 [%0 + 64];" ::"l"(bytes));
 #else
-  __builtin_prefetch(bytes);
-  __builtin_prefetch(bytes + 64);
+  __builtin_prefetch(bytes, /*rw=*/0, /*locality=*/2);
+  __builtin_prefetch(bytes + 64, /*rw=*/0, /*locality=*/2);
 #endif
 }
 

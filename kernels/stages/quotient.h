@@ -23,7 +23,7 @@ struct DivideByLinear {
 
   uint32_t size() const { return blobs; }
 
-  FK20_HD void operator()(const Tile& tile, uint32_t blob) const {
+  FK20_HD void operator()(const auto& tile, uint32_t blob) const {
     const Fr z = points[blob];
     const Fr* p = coefficients + blob * kElementsPerBlob;
     Fr* quotient = quotients + blob * kElementsPerBlob;

@@ -63,7 +63,7 @@ struct DecodeRows {
 
   uint32_t size() const { return blobs * kTiles; }
 
-  FK20_HD void operator()(const Tile& tile, uint32_t index) const {
+  FK20_HD void operator()(const auto& tile, uint32_t index) const {
     const uint32_t l = geometry.l, cells = 2 * geometry.k, blob = index / kTiles;
     const PartialBlob given = partial_blobs[blob];
     const int16_t* pattern = positions + given.pattern * cells;

@@ -36,7 +36,7 @@ struct InterpolateRows {
 
   uint32_t size() const { return blobs * kTilesPerBlob; }
 
-  FK20_HD void operator()(const Tile& tile, uint32_t index) const {
+  FK20_HD void operator()(const auto& tile, uint32_t index) const {
     const auto place = [&](uint32_t x) {
       return index / kTilesPerBlob * kElementsPerBlob +
              geometry.FromRowOrder(index % kTilesPerBlob * Tile::kSize + x);
@@ -63,7 +63,7 @@ struct EvaluateRows {
 
   uint32_t size() const { return blobs * halves.wanted() * kTilesPerBlob; }
 
-  FK20_HD void operator()(const Tile& tile, uint32_t index) const {
+  FK20_HD void operator()(const auto& tile, uint32_t index) const {
     const uint32_t half = halves.Place(index / kTilesPerBlob);
     const auto place = [&](uint32_t x) {
       return geometry.FromRowOrder(index % kTilesPerBlob * Tile::kSize + x);

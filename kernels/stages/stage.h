@@ -17,7 +17,7 @@ namespace fk20 {
 enum class StageKind : uint8_t {
   // operator()(i) for i < size().
   kThread,
-  // operator()(tile, i) for i < size(), each with a Tile to work in.
+  // operator()(tile, i) for i < size(), each with a Tile, or the like, to work in.
   kTile,
   // Run<Law>(row, column) over extent(), where the device picks the group law: OneThread, or one of
   // the stage's kLaws. The items of one row make the same sequence of calls to it, and no warp

@@ -42,14 +42,27 @@ class AffineSums {
     }
     F inverse = Invert(product);
     for (uint32_t pack = packs(); pack-- > 0;) {
-      for (int lane = 0; lane < F::kWidth; ++lane) ahead(Index(pack, lane));
+      // A core has only so many reads under way, so they are spread among the products.
+      const auto look_ahead = [&](int quarter) {
+        for (int lane = quarter; lane < F::kWidth; lane += 4) ahead(Index(pack, lane));
+      };
       Pack& sum = sums_[pack];
       const Pack& added = terms_[pack];
-      const F slope = (sum.y - added.y) * (inverse * products_[pack]);
+      look_ahead(0);
+      const F own_inverse = inverse * products_[pack];
+      look_ahead(1);
       inverse *= sum.x - added.x;
+      look_ahead(2);
+      const F slope = (sum.y - added.y) * own_inverse;
+      look_ahead(3);
       sum.x = F(slope.Square() - sum.x - added.x).Carried();
       sum.y = slope * (added.x - sum.x) - added.y;
     }
+  }
+
+  template <typename Term>
+  void Add(Term term) {
+    Add(term, [](uint32_t) {});
   }
 
   void MultiplyByLambda() {

@@ -31,7 +31,7 @@ class CpuCode {
   // The items that a thread works on at once.
   virtual uint32_t lanes() const = 0;
 
-  // Runs a whole stage, and leaves the points that its items would have left. Returns false, with
+  // Runs a whole stage, and leaves what its items would have left. Returns false, with
   // nothing done, if it has no quicker way than theirs.
   virtual bool Run(const Stage& stage, ThreadPool& pool) const = 0;
 
@@ -51,6 +51,15 @@ absl::StatusOr<const CpuCode*> ChooseCpuCode(std::string_view isa);
 const CpuCode& ScalarCode();
 const CpuCode& IfmaCode();  // Only for a CPU that has it.
 const CpuCode& PortableCode();
+
+// Runs a stage of tiles. T is Tile, or made from it.
+template <typename T, typename S>
+void RunTiles(const S& stage, ThreadPool& pool) {
+  pool.ForEach(stage.size(), [&](uint32_t i) {
+    Fr storage[Tile::kSize];
+    stage(T(storage), i);
+  });
+}
 
 // How many bits hold every half of every scalar, with its sign.
 uint32_t SignedBits(std::span<const Multiple> terms);

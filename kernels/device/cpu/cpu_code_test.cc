@@ -30,11 +30,11 @@ class CpuCodeTest : public ::testing::TestWithParam<std::string> {
     return random_.Below(4) == 0 ? Fr::Zero() : Unit{static_cast<uint8_t>(random_.Below(6))}.ToScalar();
   }
 
-  std::vector<G1> Points(size_t count, bool small) {
+  std::vector<G1> Points(size_t count, bool small, bool affine = false) {
     std::vector<G1> points;
     while (points.size() < count) {
       const G1 point = G1::FromAffine(Lift(Logarithm(small)));
-      const Fp z = Fp::Reduce(random_.Number<Fp>());
+      const Fp z = affine ? Fp::One() : Fp::Reduce(random_.Number<Fp>());
       points.push_back({point.x * z, point.y * z, point.z * z});
     }
     return points;
@@ -98,12 +98,39 @@ TEST_P(CpuCodeTest, ScalesByLongAndShortConstantsSideBySide) {
 }
 
 TEST_P(CpuCodeTest, FoldsInEveryShape) {
-  constexpr uint32_t kCount = 11, kLayers = 8;
-  for (const uint32_t fan_in : {2U, kLayers}) {
-    for (const uint32_t doublings : {0, 1, 4}) {
-      ExpectAsItsItems(Points((kLayers + 1) * kCount, /*small=*/doublings < 4), [&](G1* own) {
-        return FoldPoints{kCount, kCount, kLayers, fan_in, doublings, own, own + kLayers * kCount, doublings == 1};
-      });
+  constexpr uint32_t kCount = 21, kLayers = 8, kPoints = (kLayers + 1) * kCount;
+  std::vector<std::vector<G1>> samples = {Points(kPoints, true), Points(kPoints, false)};
+  samples.resize(4, Points(kPoints, false, /*affine=*/true));
+  samples[3][6 * kCount] = samples[3][7 * kCount];
+  for (const std::vector<G1>& points : samples) {
+    for (const uint32_t fan_in : {2U, kLayers}) {
+      for (const uint32_t doublings : {0, 1, 4}) {
+        for (const bool resume : {false, true}) {
+          ExpectAsItsItems(points, [&](G1* own) {
+            return FoldPoints{kCount, kCount, kLayers, fan_in, doublings, own, own + kLayers * kCount, resume};
+          });
+        }
+      }
+    }
+  }
+}
+
+// The largest elements make the largest sums.
+TEST_P(CpuCodeTest, TransformsRowsOfEveryLength) {
+  const RootTables roots = {Roots().data(), InverseRoots().data()};
+  const Fr largest = Fr::FromMontgomery(Fr::Modulus() - Fr::Number{1});
+  for (const auto& given : {random_.Scalars(kElementsPerBlob), std::vector(kElementsPerBlob, largest)}) {
+    for (uint32_t k = 1; k <= Tile::kSize; k *= 2) {
+      const Geometry geometry = {kElementsPerBlob / k, k};
+      const auto expect_same = [&](auto make) {
+        std::vector<Fr> found(2 * given.size(), Fr::Zero()), expected = found;
+        RunTiles<Tile>(make(expected.data()), pool_);
+        const bool ran = code_.Run(make(found.data()), pool_);
+        EXPECT_EQ(ran, code_.lanes() > 1);
+        EXPECT_EQ(found == expected, ran) << k;
+      };
+      expect_same([&](Fr* to) { return InterpolateRows{roots, geometry, Fr::One(), 1, given.data(), to}; });
+      expect_same([&](Fr* to) { return EvaluateRows{roots, geometry, 1, {0, 2}, given.data(), to}; });
     }
   }
 }

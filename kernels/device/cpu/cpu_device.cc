@@ -38,10 +38,7 @@ class CpuStream final : public Stream {
     if constexpr (S::kKind == StageKind::kThread) {
       pool_.ForEach(stage.size(), stage, /*grain=*/16);
     } else if constexpr (S::kKind == StageKind::kTile) {
-      pool_.ForEach(stage.size(), [&](uint32_t i) {
-        Fr storage[Tile::kSize];
-        stage(Tile(storage), i);
-      });
+      RunTiles<Tile>(stage, pool_);
     } else {
       shape_.WithLaw(stage, [&]<typename Law>(Law /*law*/) { RunPoints<Law>(stage); });
     }

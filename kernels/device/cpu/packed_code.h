@@ -6,6 +6,7 @@
 #include "kernels/device/cpu/cpu_code.h"
 #include "kernels/device/cpu/packed_claims.h"
 #include "kernels/device/cpu/packed_stages.h"
+#include "kernels/device/cpu/packed_tile.h"
 #include "kernels/device/cpu/table_stages.h"
 #include "kernels/field/packed.h"
 
@@ -21,10 +22,15 @@ class PackedCode final : public CpuCode {
   uint32_t lanes() const override { return F::kWidth; }
 
   bool Run(const Stage& stage, ThreadPool& pool) const override {
-    const auto run = [&](const auto& concrete) {
-      constexpr bool kHasPacks = requires { RunInPacks<F>(concrete, pool); };
-      if constexpr (kHasPacks) RunInPacks<F>(concrete, pool);
-      return kHasPacks;
+    const auto run = [&]<typename S>(const S& concrete) {
+      if constexpr (requires { RunInPacks<F>(concrete, pool); }) {
+        RunInPacks<F>(concrete, pool);
+      } else if constexpr (S::kKind == StageKind::kTile) {
+        RunTiles<PackedTile<PackedFr<Isa>>>(concrete, pool);
+      } else {
+        return false;
+      }
+      return true;
     };
     return std::visit(run, stage);
   }

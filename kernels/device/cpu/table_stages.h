@@ -69,7 +69,7 @@ void RunInPacks(const ExtendTable& stage, ThreadPool& pool) {
     const auto sums = std::make_unique_for_overwrite<AffineSums<F>>();
     F::Run([&] {
       sums->Start(entries.size(), [&](uint32_t n) { return SignedPoint{entries[n]}; });
-      sums->Add([&](uint32_t n) { return SignedPoint{steps[n]}; }, [](uint32_t) {});
+      sums->Add([&](uint32_t n) { return SignedPoint{steps[n]}; });
       sums->Store([&](uint32_t n) -> Affine& { return entries[n][stage.filled()]; });
     });
     for (uint32_t run = first; run < end && sums->lost(); ++run) stage(run);
