@@ -19,6 +19,7 @@ using client::Priority;
 using Value = const std::string&;
 
 constexpr size_t kLargestFile = 1 << 20;
+constexpr size_t kFallbackTableMib = 64;
 
 absl::Status ReadFile(Value path, std::string& content) {
   std::ifstream file(path, std::ios::binary);
@@ -129,7 +130,10 @@ absl::StatusOr<Settings> ParseSettings(const Variables& variables) {
       return absl::InvalidArgumentError(absl::StrCat(name, ": ", status.message()));
     }
   }
-  if (variables.contains("FK20_SERVER")) draft.service = draft.remote;
+  if (variables.contains("FK20_SERVER")) {
+    draft.service = draft.remote;
+    if (draft.table_mib == 0) draft.table_mib = kFallbackTableMib;
+  }
   return static_cast<Settings>(draft);
 }
 

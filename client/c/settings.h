@@ -27,7 +27,7 @@ struct Settings {
   // Once it has passed, calls stay away from the service, so it is all that an outage costs.
   absl::Duration timeout = absl::Milliseconds(1500);
   int threads = 0;
-  size_t table_mib = 64;
+  size_t table_mib = 0;  // 0 is the engine's default; beside a service it becomes less.
   std::string cpu_isa = "auto";
 };
 

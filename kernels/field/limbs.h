@@ -110,6 +110,23 @@ FK20_HD Limbs<N> Select(bool condition, const Limbs<N>& a, const Limbs<N>& b) {
 template <int N, int M>
 FK20_HD Limbs<N + M> FullProduct(const Limbs<N>& a, const Limbs<M>& b) {
   Limbs<N + M> product{};
+#ifndef __CUDA_ARCH__
+  if constexpr (N % 2 == 0 && M % 2 == 0) {  // The host multiplies two limbs at a time.
+    uint64_t x[N / 2], y[M / 2], z[(N + M) / 2] = {};
+    std::memcpy(x, a.limb, sizeof(x));
+    std::memcpy(y, b.limb, sizeof(y));
+    for (int i = 0; i < M / 2; ++i) {
+      unsigned __int128 carry = 0;
+      for (int j = 0; j < N / 2; ++j, carry >>= 64) {
+        carry += static_cast<unsigned __int128>(x[j]) * y[i] + z[i + j];
+        z[i + j] = static_cast<uint64_t>(carry);
+      }
+      z[i + N / 2] = static_cast<uint64_t>(carry);
+    }
+    std::memcpy(product.limb, z, sizeof(z));
+    return product;
+  }
+#endif
   FK20_UNROLL
   for (int i = 0; i < M; ++i) {
     uint64_t carry = 0;

@@ -188,7 +188,7 @@ TEST_P(CpuCodeTest, DecodesGoodAndBadPointsInEveryLane) {
 }
 
 TEST_P(CpuCodeTest, SumsMultiplesOfAnyPointsByAnyScalars) {
-  for (const size_t count : {0, 1, 2, 15, 40, 700}) {
+  for (const size_t count : {0, 1, 3, 15, 40, 700}) {
     for (const int kind : {0, 1, 2, 3}) {
       std::vector<std::pair<Fr, Affine>> bases;
       for (int i = 0; i < 12; ++i) {

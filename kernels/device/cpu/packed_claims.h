@@ -50,7 +50,7 @@ class BucketSum {
   static G1 Of(std::span<const Multiple> terms) {
     const uint32_t bits = SignedBits(terms);
     const auto cost = [&](uint32_t width) {
-      return BucketSum(bits, width).packs() * (terms.size() + (size_t{1} << width));
+      return BucketSum(bits, width).packs() * (terms.size() + (size_t{1} << width) + kJoining);
     };
     return BucketSum(bits, std::ranges::min(std::views::iota(1U, kWidest + 1), {}, cost)).Sum(terms);
   }
@@ -59,6 +59,7 @@ class BucketSum {
   using Law = Alone<F>;
   using Point = Projective<F>;
 
+  static constexpr size_t kJoining = 6;   // A pack's windows are joined one by one.
   static constexpr uint32_t kWidest = 9;  // The buckets then fill 400 KB.
 
   BucketSum(uint32_t bits, uint32_t width) : width_(width), windows_((bits + width - 1) / width) {}

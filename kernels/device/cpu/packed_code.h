@@ -40,7 +40,8 @@ class PackedCode final : public CpuCode {
   }
 
   G1 SumMultiples(std::span<const Multiple> terms) const override {
-    return BucketSum<F>::Of(terms);
+    constexpr size_t kTooFewForBuckets = 2;
+    return terms.size() <= kTooFewForBuckets ? ScalarCode().SumMultiples(terms) : BucketSum<F>::Of(terms);
   }
 
  private:
