@@ -17,7 +17,8 @@ namespace {
 constexpr std::string_view kPrefix = "FK20_";
 constexpr std::string_view kTestsPrefix = "FK20_TEST";
 
-// Those of the engine, the clients, compose and the build, which may share the server's environment.
+// Those of the engine, the clients, compose and the build, which may share the server's
+// environment.
 constexpr std::string_view kOthersVariables[] = {
     "FK20_SERVER",  "FK20_TOKEN",      "FK20_TLS",     "FK20_TLS_CA",   "FK20_TLS_SERVER_NAME",
     "FK20_TIMEOUT", "FK20_PRIORITY",   "FK20_TRUST",   "FK20_GPU",      "FK20_GPU_2",

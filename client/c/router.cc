@@ -28,7 +28,7 @@ absl::StatusOr<client::Client> StartEngine(const std::shared_ptr<const Setup>& s
                                         .threads = settings.threads,
                                         .lazy_tables = true,
                                         .cpu_lanes = kLocalLanes,
-.cpu_isa = settings.cpu_isa}});
+                                        .cpu_isa = settings.cpu_isa}});
 }
 
 void Announce(const std::string& target, const absl::Status& cause) {

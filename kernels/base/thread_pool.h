@@ -17,7 +17,8 @@ namespace fk20 {
 class ThreadPool {
  public:
   // `threads` counts the caller. 0 means one for each core that the process may use. A worker
-  // that runs out of work stays awake for `linger`, which pays where short loops follow one another.
+  // that runs out of work stays awake for `linger`, which pays where short loops follow one
+  // another.
   explicit ThreadPool(int threads = 0, std::chrono::microseconds linger = {});
   ~ThreadPool();
 
@@ -51,11 +52,11 @@ class ThreadPool {
   const std::chrono::microseconds linger_;
   std::mutex mutex_;
   std::condition_variable wake_;
-  std::vector<Loop*> open_;              // Loops with chunks left, oldest first. Guarded by mutex_.
-  bool stopping_ = false;                // Guarded by mutex_.
-  bool wants_watcher_ = false;           // No worker has answered Expect yet. Guarded by mutex_.
-  std::atomic<size_t> started_ = 0;      // Loops so far. Written under mutex_.
-  size_t expected_after_ = 0;            // So many had started at Expect. Guarded by mutex_.
+  std::vector<Loop*> open_;          // Loops with chunks left, oldest first. Guarded by mutex_.
+  bool stopping_ = false;            // Guarded by mutex_.
+  bool wants_watcher_ = false;       // No worker has answered Expect yet. Guarded by mutex_.
+  std::atomic<size_t> started_ = 0;  // Loops so far. Written under mutex_.
+  size_t expected_after_ = 0;        // So many had started at Expect. Guarded by mutex_.
   std::vector<std::jthread> workers_;
 };
 

@@ -46,7 +46,9 @@ class Digits {
   }
 
   const Digit& CongruentTo(const Eisenstein& x) const { return by_residue_[x.ResidueModulo8()]; }
-  const Eisenstein& ValueOf(ChainStep step) const { return values_[step.digit][step.unit.exponent]; }
+  const Eisenstein& ValueOf(ChainStep step) const {
+    return values_[step.digit][step.unit.exponent];
+  }
 
  private:
   std::array<Digit, 64> by_residue_;

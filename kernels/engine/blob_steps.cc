@@ -94,8 +94,8 @@ void BlobSteps::Extend(uint32_t first_half) {
 }
 
 void BlobSteps::ComputeCells(uint32_t first_half) {
-  stream_.Launch(EvaluateCells{resident_.roots, geometry_, blobs_, Halves{first_half, 2}, buffers_.remainders,
-                               buffers_.cells.device});
+  stream_.Launch(EvaluateCells{resident_.roots, geometry_, blobs_, Halves{first_half, 2},
+                               buffers_.remainders, buffers_.cells.device});
   buffers_.cells.Download(stream_, size_t{blobs_} * 2 * kElementsPerBlob);
 }
 

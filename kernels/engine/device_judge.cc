@@ -79,7 +79,8 @@ absl::Status DeviceJudge::Decide(std::span<Item> items, uint32_t l, Urgency urge
   return known.holds ? absl::OkStatus() : Misworked();
 }
 
-absl::Status DeviceJudge::DecideUnconfirmed(std::span<Item> items, uint32_t l, Urgency urgency) const {
+absl::Status DeviceJudge::DecideUnconfirmed(std::span<Item> items, uint32_t l,
+                                            Urgency urgency) const {
   std::vector<Run> runs;
   std::vector<size_t> batch_starts;
   uint32_t filled = 0;
@@ -152,7 +153,7 @@ absl::Status DeviceJudge::SumRuns(Lane& lane, uint32_t l, std::span<Run> runs) c
 }
 
 uint32_t DeviceJudge::StagePoints(std::span<const Run> runs, const ClaimBuffers& buffers,
-                               uint32_t claims) {
+                                  uint32_t claims) {
   std::vector<CompressedPoint> commitments(claims);
   absl::flat_hash_map<std::string_view, uint32_t> places;
   for (uint32_t n = 0; n < runs.size(); ++n) {

@@ -19,7 +19,7 @@ namespace fk20 {
 class DeviceJudge final : public Judge {
  public:
   DeviceJudge(const Setup& setup, const ClaimResident& resident, const PairingCheck& pairing_check,
-           Lanes& lanes, ThreadPool& pool)
+              Lanes& lanes, ThreadPool& pool)
       : setup_(setup),
         resident_(resident),
         batch_size_(BatchSize(resident.shape)),

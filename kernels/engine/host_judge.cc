@@ -155,7 +155,8 @@ class Call {
     return total;
   }
 
-  // From the values at the leaves under a node of ntt/roots.h to the coefficients, times their count.
+  // From the values at the leaves under a node of ntt/roots.h to the coefficients, times their
+  // count.
   static void Interpolate(std::span<Fr> values, size_t node) {
     const size_t half = values.size() / 2;
     if (half == 0) return;

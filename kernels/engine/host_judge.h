@@ -9,9 +9,9 @@
 
 namespace fk20 {
 
-// Verifies as suits a CPU: all of a call's claims go into two MSMs, a commitment that repeats is one
-// term, and the cells of one index are added up before they are interpolated. Only if that fails is
-// the same done for each verdict.
+// Verifies as suits a CPU: all of a call's claims go into two MSMs, a commitment that repeats is
+// one term, and the cells of one index are added up before they are interpolated. Only if that
+// fails is the same done for each verdict.
 std::unique_ptr<Judge> NewHostJudge(const CpuCode& code, const PairingCheck& pairing_check,
                                     ThreadPool& pool);
 

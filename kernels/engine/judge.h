@@ -46,8 +46,8 @@ class Judge {
                                   Urgency urgency) const;
 
  private:
-  // Sets `fault` or `holds`, where they apply, for the items that have no fault yet. Their lists have
-  // the right lengths, and their indices are in range.
+  // Sets `fault` or `holds`, where they apply, for the items that have no fault yet. Their lists
+  // have the right lengths, and their indices are in range.
   virtual absl::Status Decide(std::span<Item> items, uint32_t l, Urgency urgency) const = 0;
 
   Engine::Verdicts Verify(std::span<Item> items, uint32_t l, Urgency urgency) const;

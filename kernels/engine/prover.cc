@@ -150,8 +150,7 @@ absl::Status ProveBatch(Lane& lane, const Resident& resident, ThreadPool& pool, 
     }
     if (item.outputs.blob_proof) {
       buffers.points.host[i] =
-          Challenge(blob(i),
-                    item.challenge_commitment ? *item.challenge_commitment : commitment);
+          Challenge(blob(i), item.challenge_commitment ? *item.challenge_commitment : commitment);
     }
     ProveResult result;
     if (item.outputs.commitment) result.commitment = commitment;

@@ -5,9 +5,9 @@
 // carry and no reduction. Only a product passes the carries along, in its operands, which it first
 // makes positive by adding a multiple of m.
 //
-// A product, or a loaded element, is below 3m and has limbs below 46 * 2^52. Between products, Fp has
-// room for sums of 40 of those, and of 300 if they are `Carried` on the way. Fr has room for sums of
-// five, and only for products of which one factor is `Reduced`.
+// A product, or a loaded element, is below 3m and has limbs below 46 * 2^52. Between products, Fp
+// has room for sums of 40 of those, and of 300 if they are `Carried` on the way. Fr has room for
+// sums of five, and only for products of which one factor is `Reduced`.
 #pragma once
 
 #include <array>
@@ -129,8 +129,7 @@ class Packed {
 
   Packed Half() const {
     const Words odd = -(limb_[0] & 1);
-    const Packed even =
-        Each([&](Words& x, int i) { x = limb_[i] + (odd & kModulus[i]); });
+    const Packed even = Each([&](Words& x, int i) { x = limb_[i] + (odd & kModulus[i]); });
     return Each([&](Words& x, int i) {
       x = even[i] >> 1;
       if (i + 1 < kLimbs) x += (even[i + 1] & 1) << (kIfmaBits - 1);
@@ -143,7 +142,7 @@ class Packed {
     return Each([&](Words& x, int i) { x = ripple[i] & (i + 1 < kLimbs ? kIfmaMask : -1); });
   }
 
-  // The same element, carried, and from 0 to 1.3m. 
+  // The same element, carried, and from 0 to 1.3m.
   Packed Reduced() const { return (*this + Broadcast(kBias)).Carried().LessMultiple().Carried(); }
 
   // `b` is Reduced, or has been loaded and Carried.
@@ -169,8 +168,7 @@ class Packed {
     return Run([&] { return Wide::Square(Operand()).Reduce(); });
   }
 
-  static Packed SumOfProducts(const Packed& a, const Packed& b, const Packed& c,
-                                const Packed& d) {
+  static Packed SumOfProducts(const Packed& a, const Packed& b, const Packed& c, const Packed& d) {
     return Run([&] {
       Wide sum;
       sum.Add(a.Operand(), b.Operand());

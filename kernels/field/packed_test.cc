@@ -31,7 +31,8 @@ void ExpectSameInEachLane(const auto& formula) {
     const auto a = [&](int lane) -> const Fp& { return samples[(i + lane) % samples.size()]; };
     const auto b = [&](int lane) -> const Fp& { return samples[i * (lane + 1) % samples.size()]; };
     Fp results[kLanes];
-    F::Run([&] { formula(F::Load(a), F::Load(b)).Store([&](int n) -> Fp& { return results[n]; }); });
+    F::Run(
+        [&] { formula(F::Load(a), F::Load(b)).Store([&](int n) -> Fp& { return results[n]; }); });
     for (int lane = 0; lane < kLanes; ++lane) {
       ASSERT_EQ(results[lane].montgomery(), formula(a(lane), b(lane)).montgomery()) << i;
     }

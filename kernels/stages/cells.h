@@ -67,8 +67,8 @@ struct EvaluateCells {
   uint32_t size() const { return blobs * halves.wanted() * kTilesPerBlob; }
 
   FK20_HD void operator()(const auto& tile, uint32_t index) const {
-    const uint32_t first =
-        halves.Place(index / kTilesPerBlob) * kElementsPerBlob + index % kTilesPerBlob * Tile::kSize;
+    const uint32_t first = halves.Place(index / kTilesPerBlob) * kElementsPerBlob +
+                           index % kTilesPerBlob * Tile::kSize;
     const uint32_t first_cell = first / geometry.l % (2 * geometry.k);
     tile.ForEach(Tile::kSize, [&](uint32_t x) { tile[x] = remainders[first + x]; });
     tile.Evaluate(roots, geometry.l, [&](uint32_t n) { return first_cell + n; });

@@ -9,8 +9,9 @@
 // stages add up the weighted Q, s Q, C and I over each run of claims. The host does the rest.
 //
 // Sums that are zero, stale or short of a claim would satisfy that equation too. So the stages add
-// a secret point to each C and a constant, new for each batch, to each I, and the host takes off what those must
-// come to under this batch's weights. Whatever a stage fails to do then makes the equation fail.
+// a secret point to each C and a constant, new for each batch, to each I, and the host takes off
+// what those must come to under this batch's weights. Whatever a stage fails to do then makes the
+// equation fail.
 #pragma once
 
 #include <cstdint>

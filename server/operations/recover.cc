@@ -7,9 +7,9 @@ absl::Status DecodePartialBlob(const absl::Cord& message, ProveItem& item) {
   using M = v1::PartialBlob;
   const auto indices = [&](FieldReader& reader) { ReadCellIndices(reader, item.cell_indices); };
   std::string commitment;
-  FK20_RETURN_IF_ERROR(ReadFields(
-      message, "PartialBlob", Into(M::kCellIndicesFieldNumber, indices),
-      Into(M::kCellsFieldNumber, item.data), Into(M::kCommitmentFieldNumber, commitment)));
+  FK20_RETURN_IF_ERROR(ReadFields(message, "PartialBlob", Into(M::kCellIndicesFieldNumber, indices),
+                                  Into(M::kCellsFieldNumber, item.data),
+                                  Into(M::kCommitmentFieldNumber, commitment)));
   if (!commitment.empty()) item.expected_commitment = std::move(commitment);
   return absl::OkStatus();
 }

@@ -78,9 +78,9 @@ void ConfigureService(const Config& config, grpc::ServerBuilder& builder) {
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
                                static_cast<int>(std::min<int64_t>(age, INT_MAX)));
   }
-  // The memory guard keeps the bound, and this is only a backstop: gRPC counts more than is resident,
-  // throttles every caller once half of its quota is used, and refuses connections near the end. The
-  // threads are those of reflection, which is a synchronous service.
+  // The memory guard keeps the bound, and this is only a backstop: gRPC counts more than is
+  // resident, throttles every caller once half of its quota is used, and refuses connections near
+  // the end. The threads are those of reflection, which is a synchronous service.
   grpc::ResourceQuota quota("fk20d");
   quota.Resize(4 * limits.MemoryBound()).SetMaxThreads(32);
   builder.SetResourceQuota(quota);

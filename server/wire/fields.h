@@ -58,8 +58,7 @@ struct Into {
 
 // Every error is INVALID_ARGUMENT.
 template <typename... Targets>
-absl::Status ReadFields(const absl::Cord& message, std::string_view type,
-                        Into<Targets>... fields) {
+absl::Status ReadFields(const absl::Cord& message, std::string_view type, Into<Targets>... fields) {
   FieldReader reader(message, type);
   while (reader.Next()) {
     const bool known = (... || (reader.field() == fields.number && (fields.Read(reader), true)));

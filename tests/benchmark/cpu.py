@@ -119,7 +119,9 @@ def main() -> None:
     start = time.perf_counter()
     peer = Kzg(ckzg_path(), 8)
     loading = f"{time.perf_counter() - start:.2f} s"
-    row("Loading; ours also proves", loading, [f"{first_proof_seconds(*v):.2f} s" for v in VARIANTS])
+    row(
+        "Loading; ours also proves", loading, [f"{first_proof_seconds(*v):.2f} s" for v in VARIANTS]
+    )
     ours = [load(*variant) for variant in VARIANTS]
     for kzg in ours:
         kzg.call("blob_to_kzg_commitment", bytes(131072))  # Builds the tables.

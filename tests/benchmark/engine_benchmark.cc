@@ -11,10 +11,10 @@
 #include "absl/flags/flag.h"
 #include "absl/flags/parse.h"
 #include "absl/log/absl_check.h"
-#include "kernels/device/cpu/cpu_device.h"
 #include "kernels/cpu/cpu_engine.h"
-#include "kernels/device/cuda/cuda_device.h"
 #include "kernels/cuda/cuda_engine.h"
+#include "kernels/device/cpu/cpu_device.h"
+#include "kernels/device/cuda/cuda_device.h"
 #include "kernels/engine/pipeline.h"
 #include "kernels/testing/tapped_device.h"
 #include "tests/benchmark/workload.h"
@@ -205,8 +205,10 @@ class Bench {
   const bool cpu_ = absl::GetFlag(FLAGS_cpu);
   const uint32_t cell_size_ = absl::GetFlag(FLAGS_cell_size);
   const Source source_ = cell_size_ == kDefaultCellSize ? Source::kBlob : Source::kCoefficients;
-  const EngineOptions options_ = {
-      .cell_sizes = {cell_size_}, .table_mib = absl::GetFlag(FLAGS_table_mib), .threads = absl::GetFlag(FLAGS_threads), .cpu_isa = absl::GetFlag(FLAGS_isa)};
+  const EngineOptions options_ = {.cell_sizes = {cell_size_},
+                                  .table_mib = absl::GetFlag(FLAGS_table_mib),
+                                  .threads = absl::GetFlag(FLAGS_threads),
+                                  .cpu_isa = absl::GetFlag(FLAGS_isa)};
   const std::shared_ptr<ThreadPool> pool_ = std::make_shared<ThreadPool>(options_.threads);
   std::unique_ptr<Engine> engine_;
 };

@@ -11,7 +11,8 @@ class CpuEngineTest : public ::testing::TestWithParam<std::string> {};
 
 // The start-up test proves, recovers, opens and verifies, against known answers.
 TEST_P(CpuEngineTest, PassesItsOwnTestAndRefusesWhatIsMalformed) {
-  const auto engine = NewCpuEngine(Setup::Mainnet(), {.table_mib = 6, .cpu_isa = GetParam()}).value();
+  const auto engine =
+      NewCpuEngine(Setup::Mainnet(), {.table_mib = 6, .cpu_isa = GetParam()}).value();
   const absl::Cord too_large(std::string(kBytesPerBlob, '\xff'));
   const std::vector<ProveItem> items = {{.data = too_large, .outputs = {.cells = true}},
                                         {.data = absl::Cord("short"), .outputs = {.cells = true}}};

@@ -38,7 +38,8 @@ class OpenDevice final : public Device {
   std::vector<std::span<char>> lane;  // The first lane's memory, and its staging memory.
 
  private:
-  const std::unique_ptr<Device> device_ = NewCpuDevice(std::make_shared<ThreadPool>(), **ChooseCpuCode("auto"));
+  const std::unique_ptr<Device> device_ =
+      NewCpuDevice(std::make_shared<ThreadPool>(), **ChooseCpuCode("auto"));
   std::span<char> latest_;
 };
 

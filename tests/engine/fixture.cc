@@ -27,8 +27,9 @@ ThreadPool& Pool() {
 absl::StatusOr<std::unique_ptr<Engine>> NewEngine(const std::string& place,
                                                   const std::shared_ptr<const Setup>& setup,
                                                   EngineOptions options) {
-  static const std::map<std::string, size_t> kTableMib = {
-      {"cpu", 200}, {"cpu_scalar", 100}, {"cpu_as_gpu", 200}, {"cuda", 0}, {"cuda_small", 1024}, {"cuda_plain", 18}};
+  static const std::map<std::string, size_t> kTableMib = {{"cpu", 200},         {"cpu_scalar", 100},
+                                                          {"cpu_as_gpu", 200},  {"cuda", 0},
+                                                          {"cuda_small", 1024}, {"cuda_plain", 18}};
   if (options.table_mib == 0) options.table_mib = kTableMib.at(place);
   if (place == "cpu_scalar") options.cpu_isa = "scalar";
   if (place == "cpu" || place == "cpu_scalar") return NewCpuEngine(setup, options);
@@ -49,9 +50,10 @@ absl::StatusOr<std::unique_ptr<Engine>> NewTappedEngine(TappedDevice::Tap tap,
                                                         EngineOptions options,
                                                         const std::shared_ptr<ThreadPool>& pool) {
   options.table_mib = 24;
-  return NewPipeline(
-      {.pool = pool, .device = std::make_unique<TappedDevice>(NewCpuDevice(pool, **ChooseCpuCode("auto")), std::move(tap))},
-      TestSetup(), options);
+  return NewPipeline({.pool = pool,
+                      .device = std::make_unique<TappedDevice>(
+                          NewCpuDevice(pool, **ChooseCpuCode("auto")), std::move(tap))},
+                     TestSetup(), options);
 }
 
 Known::Known(Polynomial coefficients, const Fr& tau)
@@ -96,7 +98,8 @@ std::string WithModulusAt(std::string elements, size_t index) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, EngineTest,
-                         ::testing::Values("cpu", "cpu_scalar", "cpu_as_gpu", "cuda", "cuda_small", "cuda_plain"),
+                         ::testing::Values("cpu", "cpu_scalar", "cpu_as_gpu", "cuda", "cuda_small",
+                                           "cuda_plain"),
                          PlaceTest::Name);
 
 }  // namespace fk20::testing

@@ -13,7 +13,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from tests.service.hostile import MISDEEDS, Hostile
+from tests.service.hostile import MISDEEDS, misbehaving
 from tests.service.server import MEMORY_BOUND_MIB, PATIENCE, Server
 
 TOKENS = "polite\nhostile name=mallory\n"
@@ -48,7 +48,7 @@ def endure(server: Server, misdeed: str, seconds: float, rate: float, scale: int
 
     threading.Thread(target=watch, daemon=True).start()
     try:
-        with Hostile(server, "hostile", scale).does(misdeed):
+        with misbehaving(server.address, "hostile", scale, misdeed):
             time.sleep(min(seconds / 4, 1))
             callers = {"urgent": bench("urgent", 1), "normal": bench("normal", 6)}
             outputs = {

@@ -5,7 +5,7 @@ import pytest
 from fk20.v1 import kzg_service_pb2 as pb
 from tests.service.bystander import TOKENS, endure
 from tests.service.fake import FAULTY_FK20D, FaultyServer, prove
-from tests.service.hostile import FALSE_CLAIM, MISDEEDS, Hostile
+from tests.service.hostile import FALSE_CLAIM, MISDEEDS, misbehaving
 from tests.service.server import wait_until
 
 # The defaults, divided by SCALE.
@@ -34,7 +34,7 @@ def test_a_polite_callers_calls_all_succeed(tmp_path, misdeed, known_by):
 def test_a_queue_that_one_caller_has_filled_has_room_for_another():
     with FaultyServer(*LIMITS) as server:
         first = server.occupy()
-        with Hostile(server, "", SCALE).does("streams_of_small_jobs"):
+        with misbehaving(server.address, "", SCALE, "streams_of_small_jobs"):
             wait_until(lambda: server.metrics()['fk20_queued_blobs{priority="normal"}'] >= 256)
             call = server.connect().Prove.future(prove(6))
             wait_until(lambda: call.done() or server.metrics()["fk20_calls_in_flight"] == 7)

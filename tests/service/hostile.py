@@ -1,8 +1,13 @@
-"""A caller that tries to lock the others out. Each public method but `does` is one way."""
+"""A caller that tries to lock the others out. Each public method of Hostile is one way.
+
+It has a process of its own, since its hundreds of threads would starve a test's of Python's lock.
+"""
 
 import contextlib
 import functools
 import itertools
+import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -15,7 +20,6 @@ from fk20.v1 import kzg_service_pb2 as pb
 from fk20.v1 import kzg_service_pb2_grpc
 from tests.service.fake import BULK, prove
 from tests.service.raw_call import RawCall
-from tests.service.server import Server
 
 GENERATOR = bytes.fromhex(Path("kernels/setup/mainnet.txt").read_text().split()[4163])
 FALSE_CLAIM = pb.CellBatch(
@@ -28,19 +32,10 @@ CELLS = [pb.OUTPUT_CELLS]
 class Hostile:
     """`scale` shrinks its numbers, for a server whose limits are that much lower."""
 
-    def __init__(self, server: Server, token: str, scale: int = 1):
-        self._server, self._token, self._scale = server, token, scale
+    def __init__(self, address: str, token: str, scale: int):
+        self._address, self._token, self._scale = address, token, scale
         self._metadata = [("authorization", f"Bearer {token}")]
-        self._stack, self._over = contextlib.ExitStack(), threading.Event()
-
-    @contextlib.contextmanager
-    def does(self, misdeed: str) -> Iterator[None]:
-        with self._stack:
-            try:
-                getattr(self, misdeed)()
-                yield
-            finally:
-                self._over.set()
+        self._calls: list[object] = []  # One that is collected is cancelled.
 
     def false_claims(self) -> None:
         request = pb.VerifyCellsRequest(batches=[FALSE_CLAIM] * (16384 // self._scale))
@@ -64,9 +59,8 @@ class Hostile:
     def idle_streams(self) -> None:
         stream = self._channel().stream_stream("/fk20.v1.KzgService/Stream")
         for _ in range(1024 // self._scale + 8):
-            self._stack.callback(
-                stream(iter(self._over.wait, True), metadata=self._metadata).cancel
-            )
+            silence = iter(threading.Event().wait, True)
+            self._calls.append(stream(silence, metadata=self._metadata))
 
     def unread_replies_and_unfinished_uploads(self) -> None:
         request = prove(512 // self._scale, outputs=CELLS).SerializeToString()
@@ -77,8 +71,7 @@ class Hostile:
         job = pb.StreamRequest(prove=prove())
 
         def stream(stub: Any) -> None:
-            jobs = itertools.takewhile(lambda _: not self._over.is_set(), itertools.repeat(job))
-            for _ in stub.Stream(jobs, metadata=self._metadata):
+            for _ in stub.Stream(itertools.repeat(job), metadata=self._metadata):
                 pass
 
         for _ in range(5):
@@ -95,15 +88,14 @@ class Hostile:
             self._repeat(1, functools.partial(read, self._connect(SMALL_WINDOW)))
 
     def _channel(self, options: Any = ()) -> grpc.Channel:
-        return self._stack.enter_context(self._server.channel(options=options))
+        own = [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_http_proxy", 0)]
+        return grpc.insecure_channel(self._address, [*options, *own])
 
     def _connect(self, options: Any = ()) -> Any:
         return kzg_service_pb2_grpc.KzgServiceStub(self._channel(options))
 
     def _raw(self, method: str) -> RawCall:
-        call = RawCall(self._server.address, method, self._token)
-        self._stack.callback(call.close)
-        return call
+        return RawCall(self._address, method, self._token)
 
     def _send(self, calls: int, method: str, message: bytes, short_by: int = 0) -> None:
         """One after another, but for those that the server is in no hurry to read."""
@@ -114,8 +106,11 @@ class Hostile:
             sender.join(0.05)
 
     def _repeat(self, threads: int, action: Callable[[], object]) -> None:
+        everyone = threading.Barrier(threads)
+
         def loop() -> None:
-            while not self._over.is_set():
+            everyone.wait()
+            while True:
                 with contextlib.suppress(grpc.RpcError, OSError, ValueError):
                     action()
                 time.sleep(0.1)
@@ -124,4 +119,23 @@ class Hostile:
             threading.Thread(target=loop, daemon=True).start()
 
 
-MISDEEDS = [name for name in vars(Hostile) if not name.startswith("_") and name != "does"]
+MISDEEDS = [name for name in vars(Hostile) if not name.startswith("_")]
+
+
+@contextlib.contextmanager
+def misbehaving(address: str, token: str, scale: int, misdeed: str) -> Iterator[None]:
+    command = ["nice", sys.executable, "-m", "tests.service.hostile", address, token, str(scale)]
+    with subprocess.Popen([*command, misdeed], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as it:
+        try:
+            assert it.stdout and it.stdout.readline() == b"begun\n"
+            yield
+            assert it.poll() is None
+        finally:
+            it.kill()
+
+
+if __name__ == "__main__":
+    hostile = Hostile(sys.argv[1], sys.argv[2], int(sys.argv[3]))
+    getattr(hostile, sys.argv[4])()
+    print("begun", flush=True)
+    sys.stdin.read()

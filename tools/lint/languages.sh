@@ -34,8 +34,8 @@ go_lint() (
     # staticcheck would spend minutes on the whole of go-ethereum, which only the tests import.
     case $module in
       tests/*) (cd "$module" && CGO_ENABLED=0 go vet ./... && CGO_ENABLED=1 go vet ./ckzg) ;;
-      */fk20d) (cd "$module" && export CGO_ENABLED=0 && go vet ./... && staticcheck ./...) ;;
-      *) (cd "$module" && export CGO_ENABLED=1 && go vet ./... && staticcheck ./...) ;;
+      */fk20d) (cd "$module" && CGO_ENABLED=0 go vet ./... && CGO_ENABLED=0 staticcheck ./...) ;;
+      *) (cd "$module" && CGO_ENABLED=1 go vet ./... && CGO_ENABLED=1 staticcheck ./...) ;;
     esac || exit
   done
 )

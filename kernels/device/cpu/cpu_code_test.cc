@@ -27,7 +27,8 @@ class CpuCodeTest : public ::testing::TestWithParam<std::string> {
   // Among the small ones, equal points, opposite points and infinity keep meeting.
   Fr Logarithm(bool small) {
     if (!small) return random_.Scalar();
-    return random_.Below(4) == 0 ? Fr::Zero() : Unit{static_cast<uint8_t>(random_.Below(6))}.ToScalar();
+    return random_.Below(4) == 0 ? Fr::Zero()
+                                 : Unit{static_cast<uint8_t>(random_.Below(6))}.ToScalar();
   }
 
   std::vector<G1> Points(size_t count, bool small, bool affine = false) {
@@ -69,7 +70,10 @@ TEST_P(CpuCodeTest, AddsAnyPointsWithAnyUnit) {
   for (const uint32_t columns : {1, 3}) {
     std::vector<AddOp> ops;
     for (uint32_t i = 0; i < kOps; ++i) {
-      ops.push_back({kInputs + i, random_.Below(kInputs), random_.Below(kInputs), {static_cast<uint8_t>(random_.Below(6))}});
+      ops.push_back({kInputs + i,
+                     random_.Below(kInputs),
+                     random_.Below(kInputs),
+                     {static_cast<uint8_t>(random_.Below(6))}});
     }
     std::vector<G1> slots = Points(kInputs * columns, /*small=*/columns == 1);
     slots.resize((kInputs + kOps) * columns, G1::Infinity());
@@ -94,7 +98,8 @@ TEST_P(CpuCodeTest, ScalesByLongAndShortConstantsSideBySide) {
   std::vector<G1> slots = Points(kInputs, /*small=*/false);
   slots[0] = G1::Infinity();
   slots.resize(kInputs + 2 * kOps, slots[1]);
-  ExpectAsItsItems(slots, [&](G1* own) { return ScaleLayer{ops.data(), steps.data(), kOps, 1, own}; });
+  ExpectAsItsItems(slots,
+                   [&](G1* own) { return ScaleLayer{ops.data(), steps.data(), kOps, 1, own}; });
 }
 
 TEST_P(CpuCodeTest, FoldsInEveryShape) {
@@ -107,7 +112,8 @@ TEST_P(CpuCodeTest, FoldsInEveryShape) {
       for (const uint32_t doublings : {0, 1, 4}) {
         for (const bool resume : {false, true}) {
           ExpectAsItsItems(points, [&](G1* own) {
-            return FoldPoints{kCount, kCount, kLayers, fan_in, doublings, own, own + kLayers * kCount, resume};
+            return FoldPoints{
+                kCount, kCount, kLayers, fan_in, doublings, own, own + kLayers * kCount, resume};
           });
         }
       }
@@ -119,7 +125,8 @@ TEST_P(CpuCodeTest, FoldsInEveryShape) {
 TEST_P(CpuCodeTest, TransformsRowsOfEveryLength) {
   const RootTables roots = {Roots().data(), InverseRoots().data()};
   const Fr largest = Fr::FromMontgomery(Fr::Modulus() - Fr::Number{1});
-  for (const auto& given : {random_.Scalars(kElementsPerBlob), std::vector(kElementsPerBlob, largest)}) {
+  for (const auto& given :
+       {random_.Scalars(kElementsPerBlob), std::vector(kElementsPerBlob, largest)}) {
     for (uint32_t k = 1; k <= Tile::kSize; k *= 2) {
       const Geometry geometry = {kElementsPerBlob / k, k};
       const auto expect_same = [&](auto make) {
@@ -129,8 +136,10 @@ TEST_P(CpuCodeTest, TransformsRowsOfEveryLength) {
         EXPECT_EQ(ran, code_.lanes() > 1);
         EXPECT_EQ(found == expected, ran) << k;
       };
-      expect_same([&](Fr* to) { return InterpolateRows{roots, geometry, Fr::One(), 1, given.data(), to}; });
-      expect_same([&](Fr* to) { return EvaluateRows{roots, geometry, 1, {0, 2}, given.data(), to}; });
+      expect_same(
+          [&](Fr* to) { return InterpolateRows{roots, geometry, Fr::One(), 1, given.data(), to}; });
+      expect_same(
+          [&](Fr* to) { return EvaluateRows{roots, geometry, 1, {0, 2}, given.data(), to}; });
     }
   }
 }
@@ -146,7 +155,8 @@ TEST_P(CpuCodeTest, SumsTableEntriesThatMeetTheirEqualsOppositesOrInfinity) {
   for (const Affine& planted : {entries[8], first, Affine{first.x, -first.y}, Affine::Infinity()}) {
     entries[8] = planted;  // The first of the second group.
     ExpectAsItsItems(std::vector(kParts * kSteps * kMsms * kBlobs, G1::Infinity()), [&](G1* sums) {
-      return SumTableEntries{{comb, entries.data()}, kMsms, kBlobs, 64, kSteps, kParts, digits.data(), sums};
+      return SumTableEntries{{comb, entries.data()}, kMsms, kBlobs, 64, kSteps, kParts,
+                             digits.data(),          sums};
     });
   }
 }
@@ -172,11 +182,13 @@ TEST_P(CpuCodeTest, DecodesGoodAndBadPointsInEveryLane) {
   std::vector<CompressedPoint> samples = {Compress(Affine::Infinity())};
   for (const Affine& point : Normalised(Points(4, false))) samples.push_back(Compress(point));
   for (const uint32_t top : {0x80000000, 0xa0000000, 0x9fffffff, 0xc0000000, 0xe0000000, 0U}) {
-    for (uint32_t x = 0; x < 5; ++x) samples.emplace_back(Fp::Number{x, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, top});
+    for (uint32_t x = 0; x < 5; ++x)
+      samples.emplace_back(Fp::Number{x, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, top});
   }
   std::ranges::shuffle(samples, random_.engine());
   for (size_t first = 0; first < samples.size(); ++first) {
-    const auto some = std::span(samples).subspan(first, std::min<size_t>(code_.lanes(), samples.size() - first));
+    const auto some =
+        std::span(samples).subspan(first, std::min<size_t>(code_.lanes(), samples.size() - first));
     std::vector<DecodedPoint> decoded(some.size());
     code_.Decode(some, decoded.data());
     for (size_t i = 0; i < some.size(); ++i) {

@@ -18,7 +18,8 @@ constexpr double kProductsPerBatch = 13e6;
 
 class CpuStream final : public Stream {
  public:
-  CpuStream(ThreadPool& pool, DeviceShape shape, const CpuCode* code) : pool_(pool), shape_(shape), code_(code) {}
+  CpuStream(ThreadPool& pool, DeviceShape shape, const CpuCode* code)
+      : pool_(pool), shape_(shape), code_(code) {}
 
   void Upload(void* device, const void* host, size_t bytes) override {
     std::copy_n(static_cast<const char*>(host), bytes, static_cast<char*>(device));
@@ -67,7 +68,7 @@ class CpuDevice final : public Device {
 
   std::string name() const override {
     return absl::StrCat(pool_->threads(), pool_->threads() == 1 ? " CPU thread" : " CPU threads",
-" (", code_ != nullptr ? code_->name() : "reference", ")");
+                        " (", code_ != nullptr ? code_->name() : "reference", ")");
   }
   DeviceShape shape() const override { return shape_; }
 

@@ -21,7 +21,8 @@ void DecodeInPacks(std::span<const CompressedPoint> compressed, DecodedPoint* de
   Each<Fp> roots = {};
   const auto root = [&](int lane) -> Fp& { return roots[lane]; };
   for (size_t i = 0; i < compressed.size(); ++i) {
-    Decompress(compressed[i], decoded[i].point, [&](const Fp& square) { return roots[i] = square; });
+    Decompress(compressed[i], decoded[i].point,
+               [&](const Fp& square) { return roots[i] = square; });
   }
   F::Run([&] { PowerOf(F::Load(root), SquareRootExponent()).Store(root); });
 
@@ -52,7 +53,8 @@ class BucketSum {
     const auto cost = [&](uint32_t width) {
       return BucketSum(bits, width).packs() * (terms.size() + (size_t{1} << width) + kJoining);
     };
-    return BucketSum(bits, std::ranges::min(std::views::iota(1U, kWidest + 1), {}, cost)).Sum(terms);
+    return BucketSum(bits, std::ranges::min(std::views::iota(1U, kWidest + 1), {}, cost))
+        .Sum(terms);
   }
 
  private:
@@ -96,9 +98,9 @@ class BucketSum {
         return [&, which](int lane) -> F& { return buckets[std::abs(digits[lane])].*which; };
       };
       const F y = F(term.point.y).NegatedWhere([&](int lane) { return digits[lane] < 0; });
-      const Point sum =
-          Law::Add({F::Gather(part(&Point::x)), F::Gather(part(&Point::y)), F::Gather(part(&Point::z))},
-                   {F(term.point.x), y, F::One()});
+      const Point sum = Law::Add(
+          {F::Gather(part(&Point::x)), F::Gather(part(&Point::y)), F::Gather(part(&Point::z))},
+          {F(term.point.x), y, F::One()});
       sum.x.Scatter(part(&Point::x));
       sum.y.Scatter(part(&Point::y));
       sum.z.Scatter(part(&Point::z));

@@ -41,7 +41,8 @@ class PackedCode final : public CpuCode {
 
   G1 SumMultiples(std::span<const Multiple> terms) const override {
     constexpr size_t kTooFewForBuckets = 2;
-    return terms.size() <= kTooFewForBuckets ? ScalarCode().SumMultiples(terms) : BucketSum<F>::Of(terms);
+    return terms.size() <= kTooFewForBuckets ? ScalarCode().SumMultiples(terms)
+                                             : BucketSum<F>::Of(terms);
   }
 
  private:

@@ -26,7 +26,9 @@ auto ForLanes(Make make) {
 template <typename F, typename Body>
 void ForEachPack(ThreadPool& pool, size_t count, size_t grain, Body body) {
   const auto run = [&](size_t pack) {
-    const auto item = [&](int lane) -> uint32_t { return std::min(pack * kLanes + lane, count - 1); };
+    const auto item = [&](int lane) -> uint32_t {
+      return std::min(pack * kLanes + lane, count - 1);
+    };
     F::Run([&] { body(ForLanes(item)); });
   };
   pool.ForEach((count + kLanes - 1) / kLanes, run, grain);

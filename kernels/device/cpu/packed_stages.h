@@ -61,7 +61,8 @@ void RunInPacks(const AddLayer& stage, ThreadPool& pool) {
 
 // Each lane's point times its own constant. As in ApplyChain, no addition has a special case.
 template <typename F>
-Projective<F> ApplyWindows(const Projective<F>& p, const Each<const std::vector<Window>*>& constants) {
+Projective<F> ApplyWindows(const Projective<F>& p,
+                           const Each<const std::vector<Window>*>& constants) {
   ChainDigit<F> digits[kWindowDigits];
   const F common_z = FindDigits<StepToWindowDigit>(p, digits);
 
@@ -98,7 +99,8 @@ void RunInPacks(const ScaleLayer& stage, ThreadPool& pool) {
   std::vector<std::vector<Window>> constants(stage.count);
   for (uint32_t n = 0; n < stage.count; ++n) {
     const ScaleOp& op = stage.ops[n];
-    for (uint32_t way = 0; way < op.ways; ++way) scalings.push_back({n, op.source[way], op.target[way]});
+    for (uint32_t way = 0; way < op.ways; ++way)
+      scalings.push_back({n, op.source[way], op.target[way]});
     constants[n] = ToWindows({stage.steps + op.first_step, op.steps});
   }
   ForEachPack<F>(pool, scalings.size() * stage.columns, 1, [&](const Each<uint32_t>& items) {
@@ -110,7 +112,8 @@ void RunInPacks(const ScaleLayer& stage, ThreadPool& pool) {
     };
     const auto windows =
         ForLanes([&](int lane) { return &std::as_const(constants)[own[lane].op]; });
-    StorePoints(ApplyWindows(LoadPoints<F>(slot(&Scaling::source)), windows), slot(&Scaling::target));
+    StorePoints(ApplyWindows(LoadPoints<F>(slot(&Scaling::source)), windows),
+                slot(&Scaling::target));
   });
 }
 

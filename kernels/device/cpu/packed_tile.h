@@ -21,7 +21,9 @@ class PackedTile : public Tile {
       low = a + b;
       high = a - b;
     };
-    const auto root = [&](uint32_t low, uint32_t half) { return &roots.forward[RootOf(low, size, half, node)]; };
+    const auto root = [&](uint32_t low, uint32_t half) {
+      return &roots.forward[RootOf(low, size, half, node)];
+    };
     if (size > kPacks) Levels(size / 2, kPacks, root, butterfly);
     if (size > 1) Levels(std::min(size, kPacks) / 2, 1, root, butterfly);
   }
@@ -33,7 +35,9 @@ class PackedTile : public Tile {
       high = (low - high).TimesReduced(root);
       low = sum.Reduced();
     };
-    const auto root = [&](uint32_t low, uint32_t half) { return &roots.inverse[RootOf(low, size, half, node)]; };
+    const auto root = [&](uint32_t low, uint32_t half) {
+      return &roots.inverse[RootOf(low, size, half, node)];
+    };
     if (size > 1) Levels(1, std::min(size, kPacks) / 2, root, butterfly);
     if (size > kPacks) Levels(kPacks, size / 2, root, butterfly);
   }
@@ -46,8 +50,11 @@ class PackedTile : public Tile {
   // holds neighbours.
   template <typename Root, typename Butterfly>
   void Levels(uint32_t first, uint32_t last, Root root, Butterfly butterfly) const {
-    const uint32_t pack_stride = first < kPacks ? 1 : kLanes, lane_stride = first < kPacks ? kPacks : 1;
-    const auto place = [&](uint32_t pack, int lane) { return pack * pack_stride + lane * lane_stride; };
+    const uint32_t pack_stride = first < kPacks ? 1 : kLanes,
+                   lane_stride = first < kPacks ? kPacks : 1;
+    const auto place = [&](uint32_t pack, int lane) {
+      return pack * pack_stride + lane * lane_stride;
+    };
     const auto lanes_of = [&](uint32_t pack) {
       return [&, pack](int lane) -> Fr& { return (*this)[place(pack, lane)]; };
     };
@@ -57,8 +64,9 @@ class PackedTile : public Tile {
       for (uint32_t half = first;; half = half < last ? 2 * half : half / 2) {
         const uint32_t gap = half / pack_stride;
         for (uint32_t start = 0; start < kPacks; start += 2 * gap) {
-          const F roots =
-              F::Load([&](int lane) -> const Fr& { return *root(place(start, lane), half); }).Carried();
+          const F roots = F::Load([&](int lane) -> const Fr& {
+                            return *root(place(start, lane), half);
+                          }).Carried();
           for (uint32_t i = start; i < start + gap; ++i) butterfly(packs[i], packs[i + gap], roots);
         }
         if (half == last) break;

@@ -25,7 +25,8 @@ struct LoneFp : Fp {
   void Store(auto target) const { target(0) = *this; }
   LoneFp NegatedWhere(auto holds) const {
     LoneFp result;
-    blst_fp_cneg(reinterpret_cast<blst_fp*>(&result), reinterpret_cast<const blst_fp*>(this), holds(0));
+    blst_fp_cneg(reinterpret_cast<blst_fp*>(&result), reinterpret_cast<const blst_fp*>(this),
+                 holds(0));
     return result;
   }
   const LoneFp& Carried() const { return *this; }
@@ -44,7 +45,9 @@ bool FoldAffinePoints(const FoldPoints& stage, uint32_t first, uint32_t count) {
     }
   };
   uint32_t layer = stage.fan_in;
-  const auto in_layer = [&](uint32_t i) -> G1& { return stage.FirstLayerOf(i)[layer * stage.stride]; };
+  const auto in_layer = [&](uint32_t i) -> G1& {
+    return stage.FirstLayerOf(i)[layer * stage.stride];
+  };
   if (stage.last() && stage.resume) {
     read([&](uint32_t i) -> G1& { return stage.totals[i]; });
   } else {
@@ -116,7 +119,8 @@ class Scalar final : public CpuCode {
         const Limbs<4>& factor = scalar.half[half];
         if (point.IsInfinity() || factor == Limbs<4>{}) continue;
         const bool negative = factor[3] >> 31 != 0;
-        points.push_back(ToBlst(Affine{half == 0 ? point.x : point.x * Beta(), negative ? -point.y : point.y}));
+        points.push_back(
+            ToBlst(Affine{half == 0 ? point.x : point.x * Beta(), negative ? -point.y : point.y}));
         sizes.push_back(negative ? Limbs<4>{} - factor : factor);
       }
     }
@@ -124,7 +128,8 @@ class Scalar final : public CpuCode {
     std::vector<const byte*> each_size;
     for (const Limbs<4>& size : sizes) each_size.push_back(reinterpret_cast<const byte*>(&size));
     const blst_p1_affine* const all_points[] = {points.data(), nullptr};
-    std::vector<limb_t> scratch(blst_p1s_mult_pippenger_scratch_sizeof(points.size()) / sizeof(limb_t));
+    std::vector<limb_t> scratch(blst_p1s_mult_pippenger_scratch_sizeof(points.size()) /
+                                sizeof(limb_t));
     blst_p1 sum;
     blst_p1s_mult_pippenger(&sum, all_points, points.size(), each_size.data(), SignedBits(terms),
                             scratch.data());
