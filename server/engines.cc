@@ -18,7 +18,7 @@ namespace {
 
 // --table_mib may have been meant for a GPU, so a CPU engine that stands in takes no more than
 // this.
-constexpr size_t kMostStandInTableMib = 400;
+constexpr size_t kMostStandInTableMib = 256;
 
 using Engines = std::vector<std::unique_ptr<Engine>>;
 

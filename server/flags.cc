@@ -34,7 +34,7 @@ ABSL_FLAG(std::string, cell_sizes, "64", "Field elements per cell to serve, from
 ABSL_FLAG(std::string, setup, "",
           "A trusted setup in c-kzg's text form or as JSON, in place of mainnet's.");
 ABSL_FLAG(uint32_t, table_mib, 0,
-          "The most memory for each engine's tables. 0 stays within half a GPU, or 1 GiB of RAM.");
+          "The most memory for each engine's tables. 0 stays within half a GPU, or 256 MiB of RAM.");
 ABSL_FLAG(uint16_t, threads, 0, "Host threads of each engine. 0 means one for each core.");
 ABSL_FLAG(std::string, self_check, "sample",
           "Verify the engine's proofs, and exit on a false one: off, sample or all.");

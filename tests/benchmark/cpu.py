@@ -13,7 +13,7 @@ from tests.library.mutations import MODULUS, split
 
 BLOBS, BATCH = 21, 6
 # The instruction set, and the most MiB of tables.
-VARIANTS = [("auto", 256), ("auto", 64), ("scalar", 256), ("scalar", 64), ("scalar", 32)]
+VARIANTS = [("auto", 256), ("scalar", 256), ("scalar", 32)]
 
 # A function, how many of its outputs are wanted, and several sets of its inputs.
 Job = tuple[str, int, list[tuple[Argument, ...]]]

@@ -63,8 +63,10 @@ def measure(sample: Path) -> dict[str, Any]:
         engine(f"--table_mib={mib}", "--jobs=latency,sustained", "--seconds=2")
         for mib in (32, 256, 2048, 8192, 16384)
     ]
-    results["cpu_one_core"] = engine("--cpu", "--threads=1", "--blobs=3")
-    results["cpu"] = engine("--cpu", "--blobs=32", "--jobs=latency,sustained")
+    for isa in ("auto", "scalar"):
+        cpu = "--cpu", f"--isa={isa}"
+        results[f"cpu_{isa}"] = engine(*cpu, "--blobs=32", "--jobs=latency,sustained", "--seconds=2")
+        results[f"cpu_stages_{isa}"] = engine(*cpu, "--threads=1", "--blobs=3", "--jobs=stages")
     results["service"] = service()
     results["start_s"] = statistics.median(start_seconds() for _ in range(3))
     return results

@@ -55,9 +55,11 @@ step_library() {
   return "$status"
 }
 
-step_differential() { FK20_THREADS=1 python3 -m tests.library.differential; }
+step_cpu() { python3 -m tests.benchmark.cpu; }
 
-(($#)) || set -- kernels service sanitizers agreement benchmark soak bystander library differential
+step_differential() { python3 -m tests.library.differential; }
+
+(($#)) || set -- kernels service sanitizers agreement benchmark soak bystander library cpu differential
 status=0
 for step in "$@"; do
   if [[ $(type -t "step_$step") != function ]]; then
@@ -66,7 +68,7 @@ for step in "$@"; do
   fi
   SECONDS=0
   if "step_$step" &>"$out/$step.log"; then result=passed; else result=FAILED status=1; fi
-  tail -n 12 "$out/$step.log"
+  tail -n 16 "$out/$step.log"
   echo "$step: $result in $SECONDS s"
 done
 exit "$status"

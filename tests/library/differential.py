@@ -2,6 +2,7 @@
 
 import argparse
 import multiprocessing
+import os
 from collections import Counter
 
 from tests.library.abi import BADARGS, BLOB, CELL, OK, Answer, Kzg, ckzg_path
@@ -43,6 +44,12 @@ def compare(seed: int, count: int, costly: float) -> Counter[tuple[str, str]]:
     return outcomes
 
 
+def compare_alone(seed: int, count: int, costly: float) -> Counter[tuple[str, str]]:
+    """In a process of its own, on one thread. The seeds take turns at the instruction sets."""
+    os.environ.update(FK20_THREADS="1", FK20_CPU_ISA="scalar" if seed % 2 else "auto")
+    return compare(seed, count, costly)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--calls", type=int, default=1_000_000)
@@ -53,7 +60,7 @@ if __name__ == "__main__":
     seeds = range(flags.first_seed, flags.first_seed + flags.seeds)
     jobs = [(seed, -(-flags.calls // flags.seeds), flags.costly) for seed in seeds]
     with multiprocessing.Pool(flags.seeds) as pool:
-        total = sum(pool.starmap(compare, jobs), Counter[tuple[str, str]]())
+        total = sum(pool.starmap(compare_alone, jobs), Counter[tuple[str, str]]())
     for (name, outcome), count in sorted(total.items()):
         print(f"{count:8} {name}: {outcome}")
     print(f"{total.total():8} calls, and no difference")
