@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <numeric>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -10,6 +11,9 @@
 #include "proto/packed.h"
 
 namespace fk20::client {
+
+// INVALID_ARGUMENT if one is out of range or repeated.
+absl::Status CheckCellIndices(std::span<const uint32_t> indices, uint32_t cell_size);
 
 // `indices`, or every cell's index if there are none.
 inline std::vector<uint32_t> IndicesOrAll(std::vector<uint32_t> indices, uint32_t cell_size) {

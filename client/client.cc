@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "client/cells.h"
 #include "client/errors.h"
 #include "kernels/status_macros.h"
 
@@ -20,18 +21,6 @@ absl::Status CheckCellSize(uint32_t cell_size) {
   if (std::ranges::find(kCellSizes, cell_size) != kCellSizes.end()) return absl::OkStatus();
   return Invalid("the cell size is %d, expected one of %s", cell_size,
                  absl::StrJoin(kCellSizes, ", "));
-}
-
-absl::Status CheckCellIndices(std::span<const uint32_t> indices, uint32_t cell_size) {
-  std::vector<bool> seen(CellsPerBlob(cell_size));
-  for (const uint32_t index : indices) {
-    if (index >= seen.size()) {
-      return Invalid("cell index %d is out of range: a blob has %d cells", index, seen.size());
-    }
-    if (seen[index]) return Invalid("cell index %d is repeated", index);
-    seen[index] = true;
-  }
-  return absl::OkStatus();
 }
 
 // Checks the options of Prove and Recover, and fills in the outputs if there are none.
@@ -69,6 +58,56 @@ absl::StatusOr<ProveItem> SortCells(const PartialBlob& blob, const CallOptions& 
 }
 
 }  // namespace
+
+absl::Status CheckCellIndices(std::span<const uint32_t> indices, uint32_t cell_size) {
+  std::vector<bool> seen(CellsPerBlob(cell_size));
+  for (const uint32_t index : indices) {
+    if (index >= seen.size()) {
+      return Invalid("cell index %d is out of range: a blob has %d cells", index, seen.size());
+    }
+    if (seen[index]) return Invalid("cell index %d is repeated", index);
+    seen[index] = true;
+  }
+  return absl::OkStatus();
+}
+
+Backend::Result<Verdict> Backend::VerifyCellProofs(std::span<const ProvedBlob> blobs,
+                                                   const CallOptions& options) {
+  CallOptions extend = options;
+  extend.outputs = {.cells = true};
+  extend.cell_indices.clear();
+  extend.coefficients = false;
+  std::vector<Verdict> verdicts(blobs.size());
+  std::vector<size_t> owners(blobs.size());
+  std::iota(owners.begin(), owners.end(), 0);
+  std::vector<ProveItem> items;
+  for (const ProvedBlob& blob : blobs) items.push_back({blob.blob, {}, extend.outputs});
+
+  // A bad blob fails the computation, and must have a verdict instead.
+  Result<BlobResult> extended = Compute(items, Source::kBlob, extend);
+  for (std::optional<BlobError> bad;
+       (bad = ParseBlobError(extended.status())) && bad->index < items.size();) {
+    verdicts[owners[bad->index]] = {Verdict::Kind::kMalformed, bad->cause};
+    owners.erase(owners.begin() + bad->index);
+    items.erase(items.begin() + bad->index);
+    extended = Compute(items, Source::kBlob, extend);
+  }
+  FK20_RETURN_IF_ERROR(extended.status());
+
+  std::vector<CellBatch> batches;
+  for (size_t i = 0; i < owners.size(); ++i) {
+    const ProvedBlob& blob = blobs[owners[i]];
+    // The first half is the caller's own bytes, so no fault can get another blob verified.
+    std::string& cells = extended->results[i].cells;
+    cells.replace(0, kBytesPerBlob, std::string(blob.blob));
+    batches.push_back(CellsOfOneBlob(blob.commitment, IndicesOrAll({}, options.cell_size), cells,
+                                     blob.cell_proofs));
+  }
+  FK20_ASSIGN_OR_RETURN(Reply<Verdict> reply, VerifyCells(batches, options));
+  for (size_t i = 0; i < owners.size(); ++i) verdicts[owners[i]] = std::move(reply.results[i]);
+  reply.results = std::move(verdicts);
+  return reply;
+}
 
 Client::Result<BlobResult> Client::Prove(std::span<const absl::Cord> blobs,
                                          CallOptions options) const {
@@ -108,6 +147,12 @@ Client::Result<Verdict> Client::VerifyCells(std::span<const CellBatch> batches,
                                             const CallOptions& options) const {
   FK20_RETURN_IF_ERROR(CheckCellSize(options.cell_size));
   return backend_->VerifyCells(batches, options);
+}
+
+Client::Result<Verdict> Client::VerifyCellProofs(std::span<const ProvedBlob> blobs,
+                                                 const CallOptions& options) const {
+  FK20_RETURN_IF_ERROR(CheckCellSize(options.cell_size));
+  return backend_->VerifyCellProofs(blobs, options);
 }
 
 }  // namespace fk20::client

@@ -71,6 +71,13 @@ struct PartialBlob {
   std::string commitment;              // Optional. The recovered blob must match it.
 };
 
+// What a blob transaction says of one blob since Fulu.
+struct ProvedBlob {
+  absl::Cord blob;
+  std::string commitment;
+  std::string cell_proofs;  // All of them, packed.
+};
+
 enum class Origin : uint8_t {
   kService,
   kServiceVerified,  // The service computed it, and this process checked it.
@@ -118,6 +125,9 @@ class Backend {
                                       const CallOptions& options) = 0;
   virtual Result<Verdict> VerifyOpenings(std::span<const Opening> openings,
                                          const CallOptions& options) = 0;
+  // By default it computes the cells, and verifies those.
+  virtual Result<Verdict> VerifyCellProofs(std::span<const ProvedBlob> blobs,
+                                           const CallOptions& options);
 };
 
 // A handle that is cheap to copy. Any thread may call any method; a call blocks, and takes any
@@ -156,6 +166,10 @@ class Client {
   // verify_cell_kzg_proof_batch, with one verdict for each batch.
   Result<Verdict> VerifyCells(std::span<const CellBatch> batches,
                               const CallOptions& options = {}) const;
+
+  // compute_cells and then verify_cell_kzg_proof_batch, with one verdict for each blob.
+  Result<Verdict> VerifyCellProofs(std::span<const ProvedBlob> blobs,
+                                   const CallOptions& options = {}) const;
 
   // verify_blob_kzg_proof.
   Result<Verdict> VerifyBlobs(std::span<const BlobClaim> claims,

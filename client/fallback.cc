@@ -31,6 +31,10 @@ class Fallback final : public Backend {
                               const CallOptions& options) override {
     return Try<Verdict>(&Backend::VerifyCells, options, batches);
   }
+  Result<Verdict> VerifyCellProofs(std::span<const ProvedBlob> blobs,
+                                   const CallOptions& options) override {
+    return Try<Verdict>(&Backend::VerifyCellProofs, options, blobs);
+  }
   Result<Verdict> VerifyBlobs(std::span<const BlobClaim> claims,
                               const CallOptions& options) override {
     return Try<Verdict>(&Backend::VerifyBlobs, options, claims);

@@ -180,6 +180,17 @@ class Remote final : public Backend {
     return reply;
   }
 
+  Result<Verdict> VerifyCellProofs(std::span<const ProvedBlob> blobs,
+                                   const CallOptions& options) override {
+    v1::VerifyCellProofsRequest empty;
+    empty.set_field_elements_per_cell(options.cell_size);
+    Result<Verdict> reply = CallInParts<Verdict, v1::VerifyCellProofsResponse>(
+        "VerifyCellProofs", empty, blobs, &Info::max_blobs_per_request, options);
+    // Release 0.1.0 lacks the method.
+    if (absl::IsUnimplemented(reply.status())) return Backend::VerifyCellProofs(blobs, options);
+    return reply;
+  }
+
   Result<Verdict> VerifyBlobs(std::span<const BlobClaim> claims,
                               const CallOptions& options) override {
     return CallInParts<Verdict, v1::VerifyBlobsResponse>(

@@ -63,6 +63,10 @@ class Verification final : public Backend {
                               const CallOptions& options) override {
     return local_.VerifyCells(batches, options);
   }
+  Result<Verdict> VerifyCellProofs(std::span<const ProvedBlob> blobs,
+                                   const CallOptions& options) override {
+    return local_.VerifyCellProofs(blobs, options);
+  }
   Result<Verdict> VerifyBlobs(std::span<const BlobClaim> claims,
                               const CallOptions& options) override {
     return local_.VerifyBlobs(claims, options);

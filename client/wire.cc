@@ -97,6 +97,13 @@ void AddItem(const CellBatch& batch, FieldWriter& request) {
                       .Finish());
 }
 
+void AddItem(const ProvedBlob& blob, FieldWriter& request) {
+  using Request = v1::VerifyCellProofsRequest;
+  request.Message(Request::kBlobsFieldNumber, blob.blob)
+      .Message(Request::kCommitmentsFieldNumber, absl::Cord(blob.commitment))
+      .Message(Request::kCellProofsFieldNumber, absl::Cord(blob.cell_proofs));
+}
+
 void AddItem(const BlobClaim& claim, FieldWriter& request) {
   request.Message(v1::VerifyBlobsRequest::kBlobsFieldNumber, claim.blob)
       .Message(v1::VerifyBlobsRequest::kCommitmentsFieldNumber, absl::Cord(claim.commitment))

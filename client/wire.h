@@ -23,6 +23,7 @@ absl::Cord SerializeStreamRequest(uint64_t id, Source source, const absl::Cord& 
 // Each adds an item to the request of its RPC, and shares the item's memory.
 void AddItem(const OpenItem& item, FieldWriter& request);
 void AddItem(const CellBatch& batch, FieldWriter& request);
+void AddItem(const ProvedBlob& blob, FieldWriter& request);
 void AddItem(const BlobClaim& claim, FieldWriter& request);
 void AddItem(const Opening& opening, FieldWriter& request);
 

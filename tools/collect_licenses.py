@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 # These are compiled into the programs, so no library gives them away.
-LINKED_STATICALLY = {"cli11", "cuda-cudart-static", "nlohmann_json"}
+LINKED_STATICALLY = {"cli11", "cuda-cudart-static", "libarchive", "nlohmann_json"}
 
 
 def copy_licenses(package: dict[str, Any], prefix: Path, folder: Path) -> None:

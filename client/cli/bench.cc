@@ -1,7 +1,6 @@
 // fk20 bench.
 #include <algorithm>
 #include <cmath>
-#include <iostream>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -9,6 +8,7 @@
 #include "client/cli/clients.h"
 #include "client/cli/commands.h"
 #include "client/cli/load.h"
+#include "client/cli/output.h"
 #include "client/cli/workload.h"
 #include "client/formats/json.h"
 #include "kernels/status_macros.h"
@@ -136,8 +136,9 @@ absl::Status Bench(const Settings& flags) {
   report.load = RunLoad(connections, **workload, settings);
   const absl::Status verdict = (*workload)->Check(local, report.verified_blobs);
   report.correct = verdict.ok();
-  std::cout << (settings.json ? ToJson(report) : ToText(report));
+  const absl::Status printed = Print(settings.json ? ToJson(report) : ToText(report));
   if (absl::IsDataLoss(verdict)) return FalseClaim(verdict.message());
+  FK20_RETURN_IF_ERROR(printed);
   FK20_RETURN_IF_ERROR(verdict);
   FK20_RETURN_IF_ERROR(clients->Explain(report.load.first_failure));
   if (report.blobs() > 0) return absl::OkStatus();

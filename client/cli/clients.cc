@@ -6,6 +6,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "client/cli/files.h"
+#include "client/cli/setup.h"
 #include "client/fallback.h"
 #include "client/local.h"
 #include "client/token_file.h"
@@ -43,9 +44,7 @@ absl::StatusOr<client::RemoteOptions> ReadRemoteOptions(const Settings& settings
 absl::StatusOr<std::unique_ptr<Clients>> Clients::Create(const Settings& settings) {
   std::unique_ptr<Clients> clients(new Clients(settings));
   if (!settings.setup.empty()) {
-    absl::StatusOr<std::shared_ptr<const Setup>> setup = Setup::Load(settings.setup);
-    if (!setup.ok()) return absl::InvalidArgumentError(setup.status().message());
-    clients->setup_ = *std::move(setup);
+    FK20_ASSIGN_OR_RETURN(clients->setup_, LoadSetup(settings.setup));
   }
   if (settings.local) return clients;
   FK20_ASSIGN_OR_RETURN(clients->remote_options_, ReadRemoteOptions(settings));
@@ -94,8 +93,8 @@ void Clients::Note(client::Origin origin, const absl::Status& fallback_cause) {
 
 std::string Clients::Origins() {
   const std::lock_guard lock(mutex_);
-  if (!used_server_) return "on this CPU";
-  return absl::StrCat("on ", settings_.server, settings_.verify ? " (verified here)" : "",
+  if (!used_server_) return used_cpu_ ? " on this CPU" : "";
+  return absl::StrCat(" on ", settings_.server, settings_.verify ? " (verified here)" : "",
                       used_cpu_ ? " and on this CPU" : "");
 }
 

@@ -41,7 +41,7 @@ class Clients {
     return std::move(reply->results);
   }
 
-  // Where the results so far came from: "on 127.0.0.1:50051 and on this CPU".
+  // Where the results so far came from, if there are any: " on 127.0.0.1:50051 and on this CPU".
   std::string Origins();
 
  private:

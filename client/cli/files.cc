@@ -1,19 +1,17 @@
 #include "client/cli/files.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <cstring>
 #include <filesystem>
+#include <memory>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
-#include "absl/strings/str_cat.h"
-#include "kernels/status_macros.h"
 
 namespace fk20::cli {
 namespace {
@@ -21,67 +19,126 @@ namespace {
 namespace fs = std::filesystem;
 using formats::BadInput;
 
-constexpr size_t kReadBytes = 128 << 10;
-constexpr size_t kMaxSmallFileBytes = 1 << 20;
+constexpr size_t kReadBytes = 256 << 10;
+constexpr int kPauseMs = 2;
+constexpr int kStopCheckMs = 50;
 
-absl::StatusOr<std::vector<std::string>> FilesBelow(const std::string& folder) {
-  std::vector<std::string> paths;
+constexpr size_t kMaxReadAheadBytes = 512 << 10;  // Of one file.
+constexpr size_t kFilesPerGroup = 16;
+constexpr size_t kGroupsAhead = 4;
+
+absl::Status Unreadable(const std::string& path, std::string_view cause) {
+  return BadInput("%s: %s", DisplayName(path), cause);
+}
+
+class Lister {
+ public:
+  Lister(std::vector<File>& files, const std::string& except) : files_(files) {
+    if (struct stat folder; stat(except.c_str(), &folder) == 0) except_ = IdOf(folder);
+  }
+
+  void Add(const std::string& path, const fs::path& relative) {
+    File file{.path = path, .relative_path = relative, .in_folder = !open_.empty()};
+    struct stat found;
+    if ((path == "-" ? fstat(STDIN_FILENO, &found) : stat(path.c_str(), &found)) != 0) {
+      file.status = Unreadable(path, std::strerror(errno));
+    } else if (S_ISDIR(found.st_mode) && path != "-") {
+      file.status = AddFolder(path, relative, IdOf(found));
+      if (file.status.ok()) return;
+    } else if (S_ISREG(found.st_mode)) {
+      file.size = found.st_size;
+    } else if (file.in_folder) {
+      return;  // A socket, a pipe or a device.
+    }
+    files_.push_back(std::move(file));
+  }
+
+ private:
+  using Id = std::pair<dev_t, ino_t>;
+  static Id IdOf(const struct stat& file) { return {file.st_dev, file.st_ino}; }
+
+  absl::Status AddFolder(const std::string& path, const fs::path& relative, Id id) {
+    if (id == except_ && open_.empty()) return Unreadable(path, "it is also the --output_dir");
+    // A link to a folder above leads only to files that are being listed.
+    if (id == except_ || std::ranges::count(open_, id) > 0) return absl::OkStatus();
+    open_.push_back(id);
+    std::error_code error;
+    for (fs::directory_iterator entry(path, error), end; !error && entry != end;
+         entry.increment(error)) {
+      const fs::path name = entry->path().filename();
+      if (!name.native().starts_with('.')) Add(entry->path(), relative / name);
+    }
+    open_.pop_back();
+    return error ? Unreadable(path, error.message()) : absl::OkStatus();
+  }
+
+  std::vector<File>& files_;
+  std::optional<Id> except_;
+  std::vector<Id> open_;
+};
+
+fs::path Absolute(const std::string& path) {
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    std::error_code broken_link;  // It is listed, and reported when it is opened.
-    if (entry->path().filename().native().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (!entry->is_directory(broken_link) && !entry->is_other(broken_link)) {
-      paths.push_back(entry->path());
+  const fs::path normal = fs::absolute(path, error).lexically_normal();
+  return normal.has_filename() ? normal : normal.parent_path();
+}
+
+fs::path CommonFolder(std::span<const std::string> arguments) {
+  std::optional<fs::path> common;
+  for (const std::string& argument : arguments) {
+    std::error_code error;
+    const fs::path path = Absolute(argument);
+    const fs::path folder = fs::is_directory(path, error) ? path : path.parent_path();
+    if (!common) common = folder;
+    while (std::ranges::mismatch(*common, folder).in1 != common->end()) {
+      common = common->parent_path();
     }
   }
-  if (error) return BadInput("%s: %s", DisplayName(folder), error.message());
-  if (paths.empty()) return BadInput("%s: the folder holds no files", DisplayName(folder));
-  std::ranges::sort(paths, [](const std::string& a, const std::string& b) {
-    return strverscmp(a.c_str(), b.c_str()) < 0;
-  });
-  return paths;
+  return common.value_or("");
 }
 
-absl::Status AddFile(const std::string& path, FileList& list) {
-  struct stat file;
-  if ((path == "-" ? fstat(STDIN_FILENO, &file) : stat(path.c_str(), &file)) != 0) {
-    return BadInput("%s: %s", DisplayName(path), std::strerror(errno));
+// False if the wait was stopped.
+bool AwaitBytes(int descriptor, const ReadHooks& hooks, bool after_line) {
+  pollfd readable{.fd = descriptor, .events = POLLIN};
+  if (poll(&readable, 1, kPauseMs) > 0) return true;
+  hooks.on_pause(after_line);
+  while (TEMP_FAILURE_RETRY(poll(&readable, 1, kStopCheckMs)) == 0) {
+    if (hooks.stop.stop_requested()) return false;
   }
-  if (!S_ISREG(file.st_mode)) list.bytes.reset();
-  if (list.bytes) *list.bytes += file.st_size;
-  list.paths.push_back(path);
-  return absl::OkStatus();
+  return true;
 }
 
-// The temporary file that an interrupted run must not leave behind.
-std::atomic<const char*> unfinished_output = nullptr;
-
-void RemoveOutputAndDie(int signal) {
-  if (const char* path = unfinished_output) unlink(path);
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-mode_t DefaultFileMode() {
-  const mode_t mask = umask(0);
-  umask(mask);
-  return 0666 & ~mask;
+// Nothing if the file is large or anything is amiss, which opening it again will report.
+std::optional<std::string> ReadAhead(const File& file) {
+  if (!file.size || *file.size > kMaxReadAheadBytes || file.path == "-") return std::nullopt;
+  const int descriptor = open(file.path.c_str(), O_RDONLY);
+  if (descriptor < 0) return std::nullopt;
+  std::string bytes(*file.size + 1, '\0');
+  const ssize_t size = read(descriptor, bytes.data(), bytes.size());
+  close(descriptor);
+  if (std::cmp_not_equal(size, *file.size)) return std::nullopt;
+  bytes.pop_back();
+  return bytes;
 }
 
 }  // namespace
 
-absl::StatusOr<FileList> ListFiles(std::span<const std::string> arguments) {
-  FileList list;
+std::vector<File> ListFiles(std::span<const std::string> arguments, const std::string& except) {
+  std::vector<File> files;
+  Lister lister(files, except);
+  const fs::path common = CommonFolder(arguments);
   for (const std::string& argument : arguments) {
-    std::vector<std::string> paths = {argument};
-    if (std::error_code error; argument != "-" && fs::is_directory(argument, error)) {
-      FK20_ASSIGN_OR_RETURN(paths, FilesBelow(argument));
+    const size_t first = files.size();
+    const fs::path relative = Absolute(argument).lexically_relative(common);
+    lister.Add(argument, relative == "." ? "" : relative);
+    if (files.size() == first) {
+      files.push_back({.path = argument, .status = Unreadable(argument, "the folder holds no files")});
     }
-    for (const std::string& path : paths) FK20_RETURN_IF_ERROR(AddFile(path, list));
+    std::sort(files.begin() + first, files.end(), [](const File& a, const File& b) {
+      return strverscmp(a.path.c_str(), b.path.c_str()) < 0;
+    });
   }
-  return list;
+  return files;
 }
 
 std::string DisplayName(const std::string& path) {
@@ -90,96 +147,62 @@ std::string DisplayName(const std::string& path) {
   return plain ? path : absl::Utf8SafeCHexEscape(path);
 }
 
-formats::Input OpenInput(const std::string& path, std::function<void(size_t)> on_read) {
+formats::Input OpenInput(const std::string& path, const ReadHooks& hooks) {
   const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY);
   if (descriptor < 0) {
     return formats::Input(
         [error = errno](std::string&) { return BadInput("%s", std::strerror(error)); });
   }
   const std::shared_ptr<void> closer(nullptr, [descriptor](void*) { close(descriptor); });
-  return formats::Input([descriptor, closer, on_read = std::move(on_read)](std::string& buffer) {
+  std::optional<uint64_t> size;
+  if (struct stat file; fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode)) {
+    size = file.st_size - std::min(file.st_size, lseek(descriptor, 0, SEEK_CUR));
+  }
+  const auto source = [descriptor, closer, hooks, is_pipe = !size,
+                       after_line = false](std::string& buffer) mutable {
+    if (is_pipe && !AwaitBytes(descriptor, hooks, after_line)) return absl::CancelledError();
     char piece[kReadBytes];
-    const ssize_t size = TEMP_FAILURE_RETRY(read(descriptor, piece, sizeof piece));
-    if (size < 0) return BadInput("%s", std::strerror(errno));
-    buffer.append(piece, size);
-    on_read(size);
+    const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor, piece, sizeof piece));
+    if (count < 0) return BadInput("%s", std::strerror(errno));
+    buffer.append(piece, count);
+    after_line = count > 0 && piece[count - 1] == '\n';
+    hooks.on_read(count);
     return absl::OkStatus();
-  });
+  };
+  return formats::Input(source, size);
 }
 
-absl::StatusOr<std::string> ReadSmallFile(const std::string& path) {
-  formats::Input input = OpenInput(path, [](size_t) {});
-  const std::string_view bytes = input.Peek(kMaxSmallFileBytes + 1);
-  if (!input.status().ok()) return BadInput("%s: %s", DisplayName(path), input.status().message());
-  if (bytes.empty()) return BadInput("%s: it is empty", DisplayName(path));
-  if (bytes.size() > kMaxSmallFileBytes) return BadInput("%s: it is over 1 MiB", DisplayName(path));
+formats::Input FileOpener::Next() {
+  if (next_ % kFilesPerGroup == 0) {
+    while (ahead_.size() <= kGroupsAhead && requested_ < files_.size()) {
+      const auto group =
+          files_.subspan(requested_, std::min(kFilesPerGroup, files_.size() - requested_));
+      requested_ += group.size();
+      ahead_.push_back(std::async(std::launch::async, [group] {
+        Contents contents;
+        for (const File& file : group) contents.push_back(ReadAhead(file));
+        return contents;
+      }));
+    }
+    group_ = ahead_.front().get();
+    ahead_.pop_front();
+  }
+  std::optional<std::string>& bytes = group_[next_ % kFilesPerGroup];
+  const File& file = files_[next_++];
+  if (!bytes) return OpenInput(file.path, hooks_);
+  hooks_.on_read(bytes->size());
+  return formats::Input(*std::move(bytes));
+}
+
+absl::StatusOr<std::string> ReadSmallFile(const std::string& path, size_t limit_mib) {
+  formats::Input input = OpenInput(path);
+  const std::string_view bytes = input.Peek((limit_mib << 20) + 1);
+  if (!input.status().ok()) return Unreadable(path, input.status().message());
+  if (bytes.empty()) return Unreadable(path, "it is empty");
+  if (bytes.size() > limit_mib << 20) {
+    return BadInput("%s: it is over %d MiB", DisplayName(path), limit_mib);
+  }
   return std::string(bytes);
-}
-
-absl::StatusOr<std::unique_ptr<Output>> Output::Open(const std::string& path) {
-  const bool standard = path.empty() || path == "-" || path == "/dev/stdout";
-  std::unique_ptr<Output> output(new Output(standard ? "standard output" : DisplayName(path)));
-  if (standard) {
-    output->descriptor_ = dup(STDOUT_FILENO);
-  } else {
-    FK20_RETURN_IF_ERROR(output->OpenPath(path));
-  }
-  return output;
-}
-
-absl::Status Output::OpenPath(const std::string& path) {
-  struct stat old;
-  const bool exists = stat(path.c_str(), &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) {
-    descriptor_ = open(path.c_str(), O_WRONLY);
-    return descriptor_ < 0 ? Failure() : absl::OkStatus();
-  }
-  // A link stays a link: the file that it points to is replaced.
-  std::error_code error;
-  const fs::path target = fs::canonical(path, error);
-  destination_ = error ? path : target.native();
-  std::string temporary = fs::path(destination_).replace_filename(".fk20-XXXXXX");
-  descriptor_ = mkstemp(temporary.data());
-  if (descriptor_ < 0) return Failure();
-  temporary_ = std::move(temporary);
-  unfinished_output = temporary_.c_str();
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(signal, RemoveOutputAndDie) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
-  const mode_t mode = exists ? old.st_mode & 0777 : DefaultFileMode();
-  return fchmod(descriptor_, mode) == 0 ? absl::OkStatus() : Failure();
-}
-
-Output::~Output() {
-  unfinished_output = nullptr;
-  if (!temporary_.empty()) unlink(temporary_.c_str());
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
-bool Output::IsTerminal() const { return isatty(descriptor_); }
-
-absl::Status Output::Write(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = TEMP_FAILURE_RETRY(write(descriptor_, bytes.data(), bytes.size()));
-    if (written < 0) return Failure();
-    bytes.remove_prefix(written);
-  }
-  return absl::OkStatus();
-}
-
-absl::Status Output::Commit() {
-  if (temporary_.empty()) return absl::OkStatus();
-  if (fsync(descriptor_) != 0 || rename(temporary_.c_str(), destination_.c_str()) != 0) {
-    return Failure();
-  }
-  unfinished_output = nullptr;
-  temporary_.clear();
-  return absl::OkStatus();
-}
-
-absl::Status Output::Failure() const {
-  return absl::FailedPreconditionError(
-      absl::StrCat("cannot write ", name_, ": ", std::strerror(errno)));
 }
 
 }  // namespace fk20::cli

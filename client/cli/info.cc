@@ -1,11 +1,10 @@
 // fk20 info and fk20 health.
-#include <iostream>
-
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "client/cli/clients.h"
 #include "client/cli/commands.h"
+#include "client/cli/output.h"
 #include "client/formats/json.h"
 #include "client/formats/text.h"
 #include "kernels/status_macros.h"
@@ -60,16 +59,14 @@ absl::Status Info(const Settings& settings) {
   FK20_ASSIGN_OR_RETURN(const client::Client client, Inspector(*clients, settings));
   const absl::StatusOr<client::Info> info = client.GetInfo(settings.call);
   FK20_RETURN_IF_ERROR(clients->Explain(info.status()));
-  std::cout << (settings.json ? ToJson(*info) : ToText(*info));
-  return absl::OkStatus();
+  return Print(settings.json ? ToJson(*info) : ToText(*info));
 }
 
 absl::Status Health(const Settings& settings) {
   FK20_ASSIGN_OR_RETURN(const std::unique_ptr<Clients> clients, Clients::Create(settings));
   FK20_ASSIGN_OR_RETURN(const client::Client client, Inspector(*clients, settings));
   FK20_RETURN_IF_ERROR(clients->Explain(client.CheckHealth(settings.call)));
-  std::cout << "SERVING\n";
-  return absl::OkStatus();
+  return Print("SERVING\n");
 }
 
 }  // namespace fk20::cli

@@ -1,80 +1,52 @@
-// A command's pass over its files, in constant memory.
+// A command's pass over its files, in constant memory. One thread reads, and leaves the decoding of
+// blobs and the calls to a task for each batch; another writes their rows in order.
 #pragma once
 
-#include <cstdint>
-#include <functional>
 #include <memory>
-#include <span>
-#include <string>
-#include <string_view>
+#include <stop_token>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/cli/clients.h"
 #include "client/cli/files.h"
-#include "client/cli/progress.h"
 #include "client/cli/settings.h"
-#include "client/formats/reader.h"
+#include "client/cli/work.h"
+#include "client/cli/writer.h"
 
 namespace fk20::cli {
 
-// A blob, and where it was read.
-struct Entry {
-  std::string file;  // As messages show it.
-  size_t index = 0;  // Among the file's blobs.
-  formats::Record record;
+// Without --keep_going, a missing argument is refused here, before any work.
+absl::StatusOr<std::vector<File>> FindInputs(const Settings& settings);
 
-  std::string Place() const;
-
-  // Makes an error name this blob.
-  absl::Status Blame(const absl::Status& status) const;
-};
+// Unknown if one is a pipe.
+std::optional<uint64_t> TotalSize(std::span<const File> files);
 
 class Job {
  public:
   // Finds the files and opens the output.
   static absl::StatusOr<std::unique_ptr<Job>> Start(const Settings& settings);
 
-  size_t file_count() const { return files_.paths.size(); }
+  const Settings& settings() const { return settings_; }
+  Clients& clients() { return *clients_; }
+  const Writer& writer() const { return *writer_; }
 
-  absl::Status ForEachFile(
-      const std::function<absl::Status(const std::string& name, formats::Input&)>& visit);
-  absl::Status ForEachBlob(bool with_claims, const std::function<absl::Status(Entry)>& visit);
+  // The flags' options, for calls that end when an error ends the job.
+  client::CallOptions call_options() const;
 
-  // Turns a batch, all of one cell size, into a row of output for each blob. Several run at once.
-  using Work = std::function<absl::StatusOr<std::vector<std::string>>(std::span<const Entry>)>;
+  // For Work::summary: "Proved 6 blobs in 1.200 s on this CPU."
+  std::function<std::string(const Tally&)> Summary(std::string verb);
 
-  // Writes the rows in the blobs' order. With --json they are the objects of {"blobs": [...]}.
-  absl::Status MapBlobs(bool with_claims, const Work& work);
-
-  // Writes the output of `blobs` more blobs, which the progress bar then counts as done.
-  absl::Status Write(std::string_view bytes, size_t blobs);
-
-  // An error if the output is a terminal.
-  absl::Status ExpectBinaryOutput() const;
-
-  // "6 blobs in 1.2 s".
-  std::string Tally() const;
-
-  // Makes the output appear.
-  absl::Status Commit();
+  // Returns the worst result.
+  absl::Status Run(const Work& work);
 
  private:
-  Job(const Settings& settings, FileList files, std::unique_ptr<Output> output)
-      : settings_(settings), files_(std::move(files)), output_(std::move(output)) {}
-
-  absl::Status WriteRows(const absl::StatusOr<std::vector<std::string>>& rows);
+  explicit Job(const Settings& settings) : settings_(settings) {}
 
   const Settings& settings_;
-  const FileList files_;
-  const std::unique_ptr<Output> output_;
-  const absl::Time start_ = absl::Now();
-  Progress progress_;
-  uint64_t bytes_read_ = 0;
-  uint64_t blobs_read_ = 0;
-  uint64_t blobs_done_ = 0;
+  std::vector<File> files_;
+  std::unique_ptr<Writer> writer_;
+  std::unique_ptr<Clients> clients_;
+  std::stop_source stop_;
 };
-
-// A JSON object's first members, which say where its blob was read.
-std::string SourceMembers(const Entry& entry);
 
 }  // namespace fk20::cli

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
@@ -8,42 +10,20 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "client/cli/commands.h"
+#include "client/cli/output.h"
 #include "client/errors.h"
 #include "fk20_version.h"
+#include "kernels/status_macros.h"
 
 namespace fk20::cli {
 namespace {
 
 enum ExitCode { kSuccess = 0, kFalseClaim = 1, kBadInput = 2, kOutage = 3, kOtherFailure = 4 };
 
-struct Command {
-  std::string_view name;
-  absl::Status (*run)(const Settings&);
-  int flags;
-  std::string_view summary;
-};
-
-constexpr int kBlobJob = kFileFlags | kFormatFlags | kServerFlags | kEngineFlags | kSafetyFlags;
-
-constexpr Command kCommands[] = {
-    {"prove", Prove, kBlobJob | kJsonFlags | kComputeFlags, "Compute commitments and cell proofs"},
-    {"recover", Recover, kBlobJob | kJsonFlags | kComputeFlags,
-     "Compute all cells and their proofs from half of the cells"},
-    {"verify", Verify, kBlobJob | kJsonFlags, "Check the commitments and proofs that files carry"},
-    {"upgrade", Upgrade, kBlobJob | kUpgradeFlags,
-     "Give blob transactions the version-1 wrapper, with cell proofs"},
-    {"encode", Encode, kFileFlags | kEncodeFlags, "Turn any file into blobs"},
-    {"decode", Decode, kFileFlags | kFormatFlags, "Turn those blobs back into the file"},
-    {"info", Info, kServerFlags | kEngineFlags | kJsonFlags, "Show a server's engine and limits"},
-    {"health", Health, kServerFlags, "Exit with 0 if a server is serving"},
-    {"bench", Bench, kServerFlags | kEngineFlags | kJsonFlags | kComputeFlags | kBenchFlags,
-     "Put a server under load, and report throughput and latency"},
-};
-
 std::string Usage() {
   std::string text = "usage: fk20 COMMAND [FLAG...] [FILE...]\n\n";
   for (const Command& command : kCommands) {
-    absl::StrAppendFormat(&text, "  %-9s%s\n", command.name, command.summary);
+    absl::StrAppendFormat(&text, "  %-12s%s\n", command.name, command.summary);
   }
   return text + R"(
 A FILE may be a folder, or - for standard input. `fk20 COMMAND --help` lists the flags.
@@ -51,42 +31,49 @@ Exit codes: 1 a false proof, 2 bad input, 3 the service is down, slow, full or w
 )";
 }
 
+std::string Usage(const Command& command) {
+  std::string text = absl::StrFormat("usage: fk20 %s%s\n\n%s.\n\n", command.name,
+                                     command.flags & kShellArgument ? " SHELL"
+                                     : command.flags & kFileFlags   ? " [FLAG...] FILE..."
+                                                                    : " [FLAG...]",
+                                     command.summary);
+  Settings unused;
+  for (const Flag& flag : Flags(unused, command.flags)) {
+    absl::StrAppendFormat(&text, "  --%s%s%s\n      %s\n", flag.name, flag.value.empty() ? "" : "=",
+                          flag.value, flag.help);
+  }
+  return text;
+}
+
 bool IsHelp(std::string_view argument) { return argument == "--help" || argument == "-h"; }
 
-ExitCode Fail(const absl::Status& status) {
+ExitCode Report(const absl::Status& status) {
+  if (status.ok()) return kSuccess;
   std::cerr << "fk20: " << status.message() << "\n";
-  if (status.GetPayload(kFalseClaimPayload)) return kFalseClaim;
+  if (IsFalseClaim(status)) return kFalseClaim;
   if (absl::IsInvalidArgument(status)) return kBadInput;
   return client::IsOutage(status) ? kOutage : kOtherFailure;
 }
 
-ExitCode Run(std::span<const std::string_view> arguments) {
-  if (arguments.empty()) {
-    std::cerr << Usage();
-    return kBadInput;
-  }
-  if (IsHelp(arguments[0]) || arguments[0] == "help") {
-    std::cout << Usage();
-    return kSuccess;
-  }
-  if (arguments[0] == "--version") {
-    std::cout << "fk20 " << kVersion << "\n";
-    return kSuccess;
-  }
+absl::Status Run(std::span<const std::string_view> arguments) {
+  if (IsHelp(arguments[0]) || arguments[0] == "help") return Print(Usage());
+  if (arguments[0] == "--version") return Print(absl::StrFormat("fk20 %s\n", kVersion));
   const Command* command = std::ranges::find(kCommands, arguments[0], &Command::name);
   if (command == std::end(kCommands)) {
-    return Fail(formats::BadInput("%s is not a command; try fk20 --help",
-                                  absl::Utf8SafeCHexEscape(arguments[0])));
+    return formats::BadInput("%s is not a command; try fk20 --help",
+                             absl::Utf8SafeCHexEscape(arguments[0]));
   }
-  if (std::ranges::any_of(arguments, IsHelp)) {
-    std::cout << absl::StrFormat("usage: fk20 %s [FLAG...]%s\n\n%s.\n\n%s", command->name,
-                                 command->flags & kFileFlags ? " FILE..." : "", command->summary,
-                                 DescribeFlags(command->flags));
-    return kSuccess;
-  }
-  const absl::StatusOr<Settings> settings = ParseSettings(arguments.subspan(1), command->flags);
-  const absl::Status status = settings.ok() ? command->run(*settings) : settings.status();
-  return status.ok() ? kSuccess : Fail(status);
+  if (std::ranges::any_of(arguments, IsHelp)) return Print(Usage(*command));
+  FK20_ASSIGN_OR_RETURN(const Settings settings, ParseSettings(arguments.subspan(1), command->flags));
+  return command->run(settings);
+}
+
+// Blobs are allocated on one thread and freed on another. By default each would be mapped and
+// faulted in anew, and every thread would keep its own high-water mark of memory.
+void TuneAllocator() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  mallopt(M_ARENA_MAX, 2);
 }
 
 }  // namespace
@@ -97,5 +84,10 @@ int main(int argc, char** argv) {
   absl::InitializeLog();
   absl::SetStderrThreshold(std::getenv("GRPC_VERBOSITY") ? absl::LogSeverityAtLeast::kInfo
                                                          : absl::LogSeverityAtLeast::kFatal);
-  return fk20::cli::Run(std::vector<std::string_view>(argv + 1, argv + argc));
+  if (argc < 2) {
+    std::cerr << fk20::cli::Usage();
+    return fk20::cli::kBadInput;
+  }
+  fk20::cli::TuneAllocator();
+  return fk20::cli::Report(fk20::cli::Run(std::vector<std::string_view>(argv + 1, argv + argc)));
 }

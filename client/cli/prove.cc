@@ -1,12 +1,12 @@
-// fk20 prove and fk20 recover.
+// fk20 prove and fk20 open.
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
 #include "client/cells.h"
-#include "client/cli/clients.h"
 #include "client/cli/commands.h"
 #include "client/cli/job.h"
+#include "client/cli/results.h"
 #include "client/formats/text.h"
+#include "kernels/hash.h"
 #include "kernels/status_macros.h"
 
 namespace fk20::cli {
@@ -16,133 +16,94 @@ using client::BlobResult;
 using client::CallOptions;
 using formats::ToHex;
 
-// One object, which `verify` and `recover` can read: it holds the blob, or else cells.
-std::string JsonRow(const Entry& entry, const BlobResult& result, const CallOptions& options) {
-  std::string row = "{" + SourceMembers(entry);
-  const auto add = [&](std::string_view name, std::string_view value) {
-    if (!value.empty()) absl::StrAppend(&row, ", \"", name, "\": \"", ToHex(value), "\"");
-  };
-  const auto add_list = [&](std::string_view name, std::string_view packed, size_t entry_bytes) {
-    if (packed.empty()) return;
-    absl::StrAppend(&row, ", \"", name, "\": [");
-    for (size_t at = 0; at < packed.size(); at += entry_bytes) {
-      absl::StrAppend(&row, at ? ", \"" : "\"", ToHex(packed.substr(at, entry_bytes)), "\"");
-    }
-    row += "]";
-  };
-  add("commitment", result.commitment);
-  add("versioned_hash", result.versioned_hash);
-  add("blob_proof", result.blob_proof);
-  if (options.cell_size != kDefaultCellSize) {
-    absl::StrAppend(&row, ", \"field_elements_per_cell\": ", options.cell_size);
-  }
-  if (!options.cell_indices.empty()) {
-    absl::StrAppend(&row, ", \"cell_indices\": [", absl::StrJoin(options.cell_indices, ", "), "]");
-  }
-  add_list("cell_proofs", result.cell_proofs, kBytesPerPoint);
-  add_list("cells", result.cells, BytesPerCell(options.cell_size));
-  if (result.cells.empty()) add("blob", std::string(entry.record.blob));
-  return row + "}";
-}
-
-std::string TextRow(const Entry& entry, const BlobResult& result, const CallOptions& options) {
-  std::string row = entry.Place() + "\n";
-  const auto add = [&](std::string_view name, std::string_view value) {
-    if (!value.empty()) absl::StrAppendFormat(&row, "  %-16s%s\n", name, ToHex(value));
-  };
-  add("commitment", result.commitment);
-  add("versioned hash", result.versioned_hash);
-  add("blob proof", result.blob_proof);
-  const std::vector<uint32_t> indices =
-      client::IndicesOrAll(options.cell_indices, options.cell_size);
-  if (const std::string_view proofs = result.cell_proofs; !proofs.empty()) {
-    add(absl::StrCat("cell proof ", indices.front()), proofs.substr(0, kBytesPerPoint));
-    if (indices.size() > 2) absl::StrAppendFormat(&row, "  ... %d more\n", indices.size() - 2);
-    if (indices.size() > 1) {
-      add(absl::StrCat("cell proof ", indices.back()),
-          proofs.substr(proofs.size() - kBytesPerPoint));
-    }
-  }
-  if (!result.cells.empty()) absl::StrAppendFormat(&row, "  %-16s%d\n", "cells", indices.size());
-  return row;
-}
-
-using Compute = client::Client::Result<BlobResult> (*)(const client::Client&,
-                                                       std::span<const Entry>, const CallOptions&);
-
-client::Client::Result<BlobResult> ProveBatch(const client::Client& client,
-                                              std::span<const Entry> batch,
-                                              const CallOptions& options) {
-  std::vector<absl::Cord> blobs;
-  for (const Entry& entry : batch) {
-    if (entry.record.blob.empty()) {
-      return entry.Blame(formats::BadInput("it holds only some cells; use fk20 recover"));
-    }
-    blobs.push_back(entry.record.blob);
-  }
-  return client.Prove(blobs, options);
-}
-
-// A blob is the first half of its cells, so it will do for them.
-client::Client::Result<BlobResult> RecoverBatch(const client::Client& client,
-                                                std::span<const Entry> batch,
+absl::StatusOr<std::vector<BlobResult>> Compute(Job& job, std::span<const Entry> entries,
                                                 const CallOptions& options) {
-  const size_t cell_bytes = BytesPerCell(options.cell_size);
-  std::vector<client::PartialBlob> blobs;
-  for (const Entry& entry : batch) {
-    const formats::Record& record = entry.record;
-    client::PartialBlob& blob = blobs.emplace_back();
-    blob.commitment = record.commitment;
-    blob.cells = record.blob;
-    for (uint32_t i = 0; i < record.blob.size() / cell_bytes; ++i) blob.cell_indices.push_back(i);
-    for (const auto& [index, cell] : record.cells) {
-      if (index * cell_bytes >= record.blob.size()) {
-        blob.cell_indices.push_back(index);
-        blob.cells.Append(cell);
-      } else if (record.blob.Subcord(index * cell_bytes, cell_bytes) != cell) {
-        return entry.Blame(formats::BadInput("cell %d differs from the blob", index));
-      }
-    }
-  }
-  return client.Recover(blobs, options);
+  std::vector<absl::Cord> blobs;
+  for (const Entry& entry : entries) blobs.push_back(entry.record().blob);
+  return job.clients().Take(job.clients().For(options.cell_size).Prove(blobs, options));
 }
 
-absl::Status Run(const Settings& settings, Compute compute, Outputs default_outputs) {
-  const bool recovering = compute == RecoverBatch;
-  FK20_ASSIGN_OR_RETURN(const std::unique_ptr<Job> job, Job::Start(settings));
-  FK20_ASSIGN_OR_RETURN(const std::unique_ptr<Clients> clients, Clients::Create(settings));
-  const auto work = [&](std::span<const Entry> batch) -> absl::StatusOr<std::vector<std::string>> {
-    CallOptions options = settings.call;
-    if (options.outputs == Outputs{}) options.outputs = default_outputs;
-    const auto has_cells = [](const Entry& entry) { return !entry.record.cells.empty(); };
-    if (recovering && std::ranges::any_of(batch, has_cells)) {
-      options.cell_size = batch[0].record.cell_size;
-    }
-    FK20_ASSIGN_OR_RETURN(const std::vector<BlobResult> results,
-                          clients->Take(compute(clients->For(options.cell_size), batch, options)));
-    std::vector<std::string> rows;
-    for (size_t i = 0; i < batch.size(); ++i) {
-      rows.push_back((settings.json ? JsonRow : TextRow)(batch[i], results[i], options));
-    }
-    return rows;
-  };
-  FK20_RETURN_IF_ERROR(job->MapBlobs(/*with_claims=*/recovering, work));
-  if (!settings.json) {
-    FK20_RETURN_IF_ERROR(job->Write(absl::StrCat(recovering ? "Recovered " : "Proved ",
-                                                 job->Tally(), " ", clients->Origins(), ".\n"),
-                                    0));
+absl::StatusOr<Rows> ProveBatch(Job& job, std::span<const Entry> batch) {
+  const Settings& settings = job.settings();
+  CallOptions options = job.call_options();
+  if (options.outputs == Outputs{}) options.outputs = {.commitment = true, .cell_proofs = true};
+  // The JSON has the blob, which for coefficients is the first half of the cells.
+  const bool needs_blob =
+      options.coefficients && settings.json && !settings.no_blobs && !options.outputs.cells;
+  CallOptions wider = options;
+  if (needs_blob) {
+    wider.outputs.cells = true;
+    wider.cell_indices.clear();
   }
-  return job->Commit();
+  FK20_ASSIGN_OR_RETURN(std::vector<BlobResult> results, Compute(job, batch, wider));
+  Rows rows;
+  for (size_t i = 0; i < batch.size(); ++i) {
+    absl::Cord blob = batch[i].record().blob;
+    if (needs_blob) {
+      blob = results[i].cells.substr(0, kBytesPerBlob);
+      Trim(results[i], options);
+    }
+    rows.push_back(ResultRow(batch[i], results[i], blob, options, settings));
+  }
+  return rows;
+}
+
+absl::StatusOr<Rows> ProveBlock(Job& job, std::span<const Entry> block) {
+  const Settings& settings = job.settings();
+  FK20_ASSIGN_OR_RETURN(const std::vector<BlobResult> results,
+                        Compute(job, block, BlockOptions(job.call_options(), settings)));
+  return Rows{BlockRow(block, results,
+                       client::IndicesOrAll(settings.call.cell_indices, kDefaultCellSize), settings)};
+}
+
+Row OpeningRow(const Entry& entry, const Opening& opening, bool json) {
+  const std::string hash = VersionedHash(opening.commitment);
+  if (json) {
+    return {absl::StrFormat(R"({%s, "commitment": "%s", "versioned_hash": "%s", "point": "%s", )"
+                            R"("value": "%s", "proof": "%s"})",
+                            entry.SourceMembers(), ToHex(opening.commitment), ToHex(hash),
+                            ToHex(opening.point), ToHex(opening.value), ToHex(opening.proof))};
+  }
+  return {absl::StrFormat(
+      "%s\n  commitment      %s\n  versioned hash  %s\n  point           %s\n"
+      "  value           %s\n  proof           %s\n",
+      entry.Place(), ToHex(opening.commitment), ToHex(hash), ToHex(opening.point),
+      ToHex(opening.value), ToHex(opening.proof))};
+}
+
+absl::StatusOr<Rows> OpenBatch(Job& job, std::span<const Entry> batch) {
+  std::vector<OpenItem> items;
+  for (const Entry& entry : batch) items.push_back({entry.record().blob, job.settings().point});
+  FK20_ASSIGN_OR_RETURN(
+      const std::vector<Opening> openings,
+      job.clients().Take(job.clients().For(kDefaultCellSize).Open(items, job.call_options())));
+  Rows rows;
+  for (size_t i = 0; i < batch.size(); ++i) {
+    rows.push_back(OpeningRow(batch[i], openings[i], job.settings().json));
+  }
+  return rows;
 }
 
 }  // namespace
 
 absl::Status Prove(const Settings& settings) {
-  return Run(settings, ProveBatch, {.commitment = true, .cell_proofs = true});
+  FK20_RETURN_IF_ERROR(client::CheckCellIndices(settings.call.cell_indices, settings.call.cell_size));
+  FK20_ASSIGN_OR_RETURN(const std::unique_ptr<Job> job, Job::Start(settings));
+  Work work{.with_claims = false, .check = &Entry::ExpectBlob, .summary = job->Summary("Proved")};
+  if (settings.emit == Emit::kResults) {
+    work.batch = std::bind_front(ProveBatch, std::ref(*job));
+  } else {
+    work.block = std::bind_front(ProveBlock, std::ref(*job));
+  }
+  return job->Run(work);
 }
 
-absl::Status Recover(const Settings& settings) {
-  return Run(settings, RecoverBatch, {.commitment = true, .cell_proofs = true, .cells = true});
+absl::Status Open(const Settings& settings) {
+  FK20_ASSIGN_OR_RETURN(const std::unique_ptr<Job> job, Job::Start(settings));
+  return job->Run({.with_claims = false,
+                   .check = &Entry::ExpectBlob,
+                   .batch = std::bind_front(OpenBatch, std::ref(*job)),
+                   .summary = job->Summary("Opened")});
 }
 
 }  // namespace fk20::cli

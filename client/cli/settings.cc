@@ -6,9 +6,10 @@
 
 #include "absl/flags/marshalling.h"
 #include "absl/strings/escaping.h"
-#include "absl/strings/str_format.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
+#include "client/formats/decimal.h"
+#include "client/formats/text.h"
 #include "kernels/status_macros.h"
 
 namespace fk20::cli {
@@ -17,16 +18,7 @@ namespace {
 using formats::BadInput;
 using formats::Format;
 
-// False if the value is not one that the flag takes.
 using Setter = std::function<bool(std::string_view)>;
-
-struct Flag {
-  int groups;
-  std::string_view name;
-  std::string_view value;  // What it takes. Empty for a switch.
-  std::string_view help;
-  Setter set;
-};
 
 template <typename T>
 Setter Into(T& field) {
@@ -79,13 +71,54 @@ bool ParseIndices(std::string_view text, std::vector<uint32_t>& indices) {
   return true;
 }
 
-std::vector<Flag> Flags(Settings& s) {
+// Empty unless the text is "0x" and the hex of that many bytes.
+std::string ParseHex(std::string_view text, size_t size) {
+  if (!formats::HasHexPrefix(text)) return "";
+  const std::string bytes = formats::DecodeValue(std::string(text)).value_or("");
+  return bytes.size() == size ? bytes : "";
+}
+
+bool ParsePoint(std::string_view text, std::string& point) {
+  constexpr size_t kDigits = 2 * kBytesPerElement;
+  if (formats::HasHexPrefix(text) && text.size() > 2 && text.size() <= 2 + kDigits) {
+    point = ParseHex(absl::StrCat("0x", std::string(2 + kDigits - text.size(), '0'), text.substr(2)),
+                     kBytesPerElement);
+  } else {
+    point = formats::ParseDecimal(text).value_or("");
+  }
+  return !point.empty() && !formats::FindBadElement(point);
+}
+
+// The indices_bitarray of engine_getBlobsV4, whose first byte has the cell 0 in its lowest bit.
+bool ParseMask(std::string_view text, std::vector<uint32_t>& indices) {
+  const std::string mask = ParseHex(text, formats::kColumns / 8);
+  indices.clear();
+  for (uint32_t i = 0; i < 8 * mask.size(); ++i) {
+    if (mask[i / 8] >> i % 8 & 1) indices.push_back(i);
+  }
+  return !indices.empty();
+}
+
+bool ParseBlock(std::string_view text, formats::BlockId& block) {
+  const std::pair<std::string_view, std::string_view> parts =
+      absl::StrSplit(text, absl::MaxSplits(',', 1));
+  block.root = ParseHex(parts.second, kBytesPerHash);
+  return Into(block.slot.emplace())(parts.first) && !block.root.empty();
+}
+
+std::vector<Flag> AllFlags(Settings& s) {
   using client::Priority;
   constexpr absl::Duration kTick = absl::Milliseconds(1);
   constexpr absl::Duration kForever = absl::InfiniteDuration();
   return {
       {kFileFlags, "output", "FILE", "Write here, atomically, and not to standard output. Also -o.",
        Into(s.output)},
+      {kBackfillFlags, "output_dir", "FOLDER",
+       "Write one result for each file, atomically, in the same tree below this folder.",
+       Into(s.output_dir)},
+      {kBackfillFlags, "skip_existing", "", "Leave out the files whose result is there already.",
+       Into(s.skip_existing)},
+      {kBackfillFlags, "keep_going", "", "Report bad input, and do the rest.", Into(s.keep_going)},
       {kFormatFlags, "format", "auto|raw|hex|base64|json|tx|ssz",
        "What the files hold. The default tells by their content.",
        OneOf(s.format, {{"auto", Format::kAuto},
@@ -96,9 +129,30 @@ std::vector<Flag> Flags(Settings& s) {
                         {"tx", Format::kTransaction},
                         {"ssz", Format::kSsz}})},
       {kJsonFlags, "json", "", "Print JSON.", Into(s.json)},
+      {kRowFlags, "jsonl", "", "Print JSON Lines: each result on a line of its own.", Into(s.jsonl)},
+      {kEmitFlags, "no_blobs", "", "Leave blobs out of the JSON, and cells unless --compute has them.",
+       Into(s.no_blobs)},
+      {kEmitFlags, "emit", "results|blobs|columns",
+       "Write each block's blobs or data columns as a node serves them. The default is results.",
+       OneOf(s.emit,
+             {{"results", Emit::kResults}, {"blobs", Emit::kBlobs}, {"columns", Emit::kColumns}})},
+      {kEmitFlags, "block", "SLOT,0xROOT", "Write the columns of Gloas, for this block.",
+       [&s](std::string_view text) { return ParseBlock(text, s.block); }},
+      {kClaimFlags, "commitments", "FILE",
+       "Take the commitments from this block, bid or list in JSON, or from a folder of them.",
+       Into(s.commitments)},
+      {kClaimFlags, "cell_mask", "0xMASK",
+       "The 16 bytes with which engine_getBlobsV4 was asked for cells.",
+       [&s](std::string_view text) { return ParseMask(text, s.cell_mask); }},
+      {kOpenFlags, "point", "ELEMENT", "Where to open: below the modulus, in decimal or 0x hex.",
+       [&s](std::string_view text) { return ParsePoint(text, s.point); }},
+      {kProveFlags, "basis", "blob|coefficients",
+       "Whether the input is evaluations, or 4096 coefficients with the constant term first.",
+       OneOf(s.call.coefficients, {{"blob", false}, {"coefficients", true}})},
       {kEncodeFlags, "hex", "", "Write a line of hex for each blob, and not raw bytes.",
        Into(s.hex)},
-      {kUpgradeFlags, "binary", "", "Write one transaction as bytes, and not as hex.",
+      {kUpgradeFlags | kEmitFlags, "binary", "",
+       "Write bytes: for upgrade one transaction, and for --emit SSZ.",
        Into(s.binary)},
 
       {kComputeFlags, "compute", "commitment,cell_proofs,cells,blob_proof",
@@ -177,8 +231,44 @@ std::vector<Flag> Flags(Settings& s) {
   };
 }
 
+absl::Status CompleteOutput(Settings& settings, int groups) {
+  const bool to_folder = !settings.output_dir.empty();
+  if (to_folder && !settings.output.empty()) {
+    return BadInput("--output does not go with --output_dir");
+  }
+  if (to_folder && std::ranges::count(settings.files, "-") > 0) {
+    return BadInput("--output_dir names results for their files, and standard input has no name");
+  }
+  if (settings.skip_existing && !to_folder) return BadInput("--skip_existing needs --output_dir");
+  settings.json |= settings.jsonl;
+  if (settings.json && settings.binary) return BadInput("--binary does not go with JSON");
+  if (settings.block.slot && settings.emit != Emit::kColumns) {
+    return BadInput("--block needs --emit=columns");
+  }
+  if (settings.emit == Emit::kResults) {
+    if (settings.binary && (groups & kEmitFlags)) return BadInput("--binary needs --emit");
+    settings.json |= (to_folder || settings.no_blobs) && (groups & kRowFlags);
+  } else if (settings.no_blobs || settings.call.outputs != Outputs{} ||
+             settings.call.cell_size != kDefaultCellSize) {
+    return BadInput("--emit does not go with --compute, --cell_size or --no_blobs");
+  } else if (settings.emit == Emit::kBlobs && !settings.call.cell_indices.empty()) {
+    return BadInput("--emit=blobs does not go with --cell_indices");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::vector<Flag> Flags(Settings& settings, int groups) {
+  std::vector<Flag> flags = AllFlags(settings);
+  std::erase_if(flags, [&](const Flag& flag) { return !(flag.groups & groups); });
+  return flags;
+}
+
 absl::Status Complete(Settings& settings, int groups) {
-  if (!(groups & kFileFlags) && !settings.files.empty()) {
+  FK20_RETURN_IF_ERROR(CompleteOutput(settings, groups));
+  if ((groups & kOpenFlags) && settings.point.empty()) return BadInput("give the --point to open at");
+  if (!(groups & (kFileFlags | kShellArgument)) && !settings.files.empty()) {
     return BadInput("unexpected argument %s", absl::Utf8SafeCHexEscape(settings.files[0]));
   }
   if ((groups & kFileFlags) && settings.files.empty()) {
@@ -198,50 +288,6 @@ absl::Status Complete(Settings& settings, int groups) {
   settings.tls |= !settings.tls_ca.empty() || !settings.tls_cert.empty() ||
                   !settings.tls_key.empty() || !settings.tls_server_name.empty();
   return absl::OkStatus();
-}
-
-}  // namespace
-
-absl::StatusOr<Settings> ParseSettings(std::span<const std::string_view> arguments, int groups) {
-  Settings settings;
-  const std::vector<Flag> flags = Flags(settings);
-  for (auto next = arguments.begin(); next != arguments.end();) {
-    const std::string_view argument = *next++;
-    if (argument == "--") {
-      settings.files.insert(settings.files.end(), next, arguments.end());
-      break;
-    }
-    if (argument == "-" || !argument.starts_with('-')) {
-      settings.files.emplace_back(argument);
-      continue;
-    }
-    const std::vector<std::string_view> parts = absl::StrSplit(argument, absl::MaxSplits('=', 1));
-    std::string name(parts[0] == "-o" ? "output" : absl::StripPrefix(parts[0], "--"));
-    std::ranges::replace(name, '-', '_');
-    const auto flag = std::ranges::find(flags, name, &Flag::name);
-    if (flag == flags.end() || !(flag->groups & groups)) {
-      return BadInput("this command has no flag %s", absl::Utf8SafeCHexEscape(parts[0]));
-    }
-    std::string_view value = parts.size() == 2 ? parts[1] : "true";
-    if (parts.size() == 1 && !flag->value.empty()) value = next == arguments.end() ? "" : *next++;
-    if (!flag->set(value)) {
-      return BadInput("--%s=%s: expected %s", name, absl::Utf8SafeCHexEscape(value),
-                      flag->value.empty() ? "true or false" : flag->value);
-    }
-  }
-  FK20_RETURN_IF_ERROR(Complete(settings, groups));
-  return settings;
-}
-
-std::string DescribeFlags(int groups) {
-  Settings unused;
-  std::string text;
-  for (const Flag& flag : Flags(unused)) {
-    if (!(flag.groups & groups)) continue;
-    absl::StrAppendFormat(&text, "  --%s%s%s\n      %s\n", flag.name, flag.value.empty() ? "" : "=",
-                          flag.value, flag.help);
-  }
-  return text;
 }
 
 }  // namespace fk20::cli

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,15 +18,26 @@
 namespace fk20::cli {
 
 enum class BenchMethod : uint8_t { kProve, kRecover, kVerify };
+enum class Emit : uint8_t { kResults, kBlobs, kColumns };
 
 // Each field has the name of its flag, and settings.cc says what it means.
 struct Settings {
   std::vector<std::string> files;
   formats::Format format = formats::Format::kAuto;
   std::string output;
-  bool json = false;
+  std::string output_dir;
+  bool skip_existing = false;
+  bool keep_going = false;
+  bool json = false;  // Also with --jsonl.
+  bool jsonl = false;
+  bool no_blobs = false;
   bool hex = false;
   bool binary = false;
+  Emit emit = Emit::kResults;
+  formats::BlockId block;
+  std::string commitments;
+  std::vector<uint32_t> cell_mask;  // The indices of its set bits.
+  std::string point;
 
   std::string server;  // Empty with --local.
   bool tls = false;
@@ -43,7 +55,7 @@ struct Settings {
   size_t table_mib = 32;
   int threads = 0;
 
-  // --compute, --cell_indices, --cell_size, --priority and --timeout.
+  // --compute, --basis, --cell_indices, --cell_size, --priority and --timeout.
   client::CallOptions call = {.timeout = absl::Minutes(2)};
 
   BenchMethod method = BenchMethod::kProve;
@@ -59,7 +71,7 @@ struct Settings {
 };
 
 // The sets of flags that a command may take.
-enum FlagGroup : uint16_t {
+enum FlagGroup : uint32_t {
   kFileFlags = 1 << 0,  // And the files themselves.
   kFormatFlags = 1 << 1,
   kJsonFlags = 1 << 2,
@@ -70,12 +82,30 @@ enum FlagGroup : uint16_t {
   kBenchFlags = 1 << 7,
   kEncodeFlags = 1 << 8,
   kUpgradeFlags = 1 << 9,
+  kBackfillFlags = 1 << 10,
+  kRowFlags = 1 << 11,
+  kEmitFlags = 1 << 12,
+  kClaimFlags = 1 << 13,
+  kProveFlags = 1 << 14,
+  kOpenFlags = 1 << 15,
+  kShellArgument = 1 << 16,
 };
 
-// Takes --flag=value, --flag value and -o FILE, before or after the files. Abseil's parser is not
-// used because it exits with 1, which here means a false proof.
-absl::StatusOr<Settings> ParseSettings(std::span<const std::string_view> arguments, int groups);
+struct Flag {
+  int groups;
+  std::string_view name;
+  std::string_view value;  // What it takes. Empty for a switch, which gets "true" or "false".
+  std::string_view help;
+  std::function<bool(std::string_view)> set;  // False if the value is not one that the flag takes.
+};
 
-std::string DescribeFlags(int groups);
+// The flags of these groups, which write to `settings`.
+std::vector<Flag> Flags(Settings& settings, int groups);
+
+// Refuses flags that do not go together, and fills in what follows from them.
+absl::Status Complete(Settings& settings, int groups);
+
+// Takes --flag=value, --flag value and -o FILE, before or after the files.
+absl::StatusOr<Settings> ParseSettings(std::span<const std::string_view> arguments, int groups);
 
 }  // namespace fk20::cli

@@ -1,8 +1,11 @@
 // A stream of bytes that can be looked into before it is consumed.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,7 +21,9 @@ class Input {
   // Appends some more bytes to `buffer`, or none at the end.
   using Source = std::function<absl::Status(std::string& buffer)>;
 
-  explicit Input(Source source) : source_(std::move(source)) {}
+  // `size` is that of all the source's bytes, if it is known.
+  explicit Input(Source source, std::optional<uint64_t> size = std::nullopt)
+      : source_(std::move(source)), size_(size) {}
   explicit Input(std::string bytes) : buffer_(std::move(bytes)) {}
 
   // The next `size` bytes, or all that remain. The view lasts until the next Peek.
@@ -27,8 +32,32 @@ class Input {
     return std::string_view(buffer_).substr(start_, size);
   }
 
+  // The same, but it stops after a line feed, and so never waits for a pipe's next line.
+  std::string_view PeekLine(size_t size) {
+    for (size_t seen = 0;;) {
+      if (Peek(seen + 1).size() == seen) return Peek(seen);
+      const std::string_view bytes = PeekSome().substr(0, size);
+      const size_t end = bytes.find('\n', seen);
+      if (end != std::string_view::npos) return bytes.substr(0, end + 1);
+      if (bytes.size() == size) return bytes;
+      seen = bytes.size();
+    }
+  }
+
+  // All that has arrived, which is nothing only at the end. A zero byte follows the view.
+  std::string_view PeekSome() {
+    Peek(1);
+    return std::string_view(buffer_).substr(start_);
+  }
+
   // Consumes bytes that have been peeked at.
-  void Skip(size_t size) { start_ += size; }
+  void Skip(size_t size) {
+    start_ += size;
+    if (size_) *size_ -= std::min<uint64_t>(*size_, size);
+  }
+
+  // How many bytes remain, if that is known without reading them.
+  std::optional<uint64_t> SizeLeft() const { return source_ ? size_ : buffer_.size() - start_; }
 
   bool AtEnd() { return Peek(1).empty(); }
   const absl::Status& status() const { return status_; }
@@ -46,10 +75,16 @@ class Input {
   }
 
   Source source_;  // Null once it has ended.
+  std::optional<uint64_t> size_;
   std::string buffer_;
   size_t start_ = 0;
   absl::Status status_;
 };
+
+// An input's own failure explains whatever its reader made of the early end.
+inline absl::Status FirstCause(const Input& input, const absl::Status& reader_status) {
+  return input.status().ok() ? reader_status : input.status();
+}
 
 template <typename... Args>
 absl::Status BadInput(const absl::FormatSpec<Args...>& format, const Args&... args) {

@@ -11,11 +11,6 @@ constexpr std::string_view kModulus(
     "\x53\xbd\xa4\x02\xff\xfe\x5b\xfe\xff\xff\xff\xff\x00\x00\x00\x01",
     kBytesPerElement);
 
-absl::Status CheckLength(std::string_view what, size_t size, size_t expected) {
-  if (size == expected) return absl::OkStatus();
-  return BadInput("%s has %d bytes, expected %d", what, size, expected);
-}
-
 absl::Status CheckOptional(std::string_view what, const std::string& value, size_t expected) {
   return value.empty() ? absl::OkStatus() : CheckLength(what, value.size(), expected);
 }
@@ -36,16 +31,40 @@ absl::Status CheckPerCell(std::string_view what, const std::map<uint32_t, std::s
 
 absl::Status CheckBlob(absl::Cord blob) {
   FK20_RETURN_IF_ERROR(CheckLength("the blob", blob.size(), kBytesPerBlob));
-  const std::string_view bytes = blob.Flatten();
-  for (size_t i = 0; i < kElementsPerBlob; ++i) {
-    if (bytes.substr(i * kBytesPerElement, kBytesPerElement) >= kModulus) {
-      return BadInput("element %d is not below the modulus", i);
-    }
+  const std::optional<size_t> bad = FindBadElement(blob.Flatten());
+  return bad ? BadInput("element %d is not below the modulus", *bad) : absl::OkStatus();
+}
+
+void Claim(std::string value, std::string& first, std::vector<std::string>& others) {
+  if (first.empty()) {
+    first = std::move(value);
+  } else if (value != first) {
+    others.push_back(std::move(value));
   }
-  return absl::OkStatus();
 }
 
 }  // namespace
+
+void Record::ClaimCommitment(std::string value) {
+  Claim(std::move(value), commitment, other_commitments);
+}
+
+void Record::ClaimVersionedHash(std::string value) {
+  Claim(std::move(value), versioned_hash, other_versioned_hashes);
+}
+
+absl::Status CheckLength(std::string_view what, size_t size, size_t expected) {
+  if (size == expected) return absl::OkStatus();
+  return BadInput("%s has %d bytes, expected %d", what, size, expected);
+}
+
+std::optional<size_t> FindBadElement(std::string_view bytes) {
+  for (size_t i = 0; i < bytes.size() / kBytesPerElement; ++i) {
+    const std::string_view element = bytes.substr(i * kBytesPerElement, kBytesPerElement);
+    if (static_cast<uint8_t>(element[0]) >= kModulus[0] && element >= kModulus) return i;
+  }
+  return std::nullopt;
+}
 
 absl::StatusOr<std::vector<Record>> ToRecords(Bundle bundle) {
   constexpr size_t kCells = CellsPerBlob(kDefaultCellSize);
@@ -84,6 +103,12 @@ absl::Status CheckRecord(const Record& record) {
   if (!record.blob.empty() || record.cells.empty()) FK20_RETURN_IF_ERROR(CheckBlob(record.blob));
   FK20_RETURN_IF_ERROR(CheckOptional("the commitment", record.commitment, kBytesPerPoint));
   FK20_RETURN_IF_ERROR(CheckOptional("the versioned hash", record.versioned_hash, kBytesPerHash));
+  for (const std::string& other : record.other_commitments) {
+    FK20_RETURN_IF_ERROR(CheckLength("a commitment", other.size(), kBytesPerPoint));
+  }
+  for (const std::string& other : record.other_versioned_hashes) {
+    FK20_RETURN_IF_ERROR(CheckLength("a versioned hash", other.size(), kBytesPerHash));
+  }
   FK20_RETURN_IF_ERROR(CheckOptional("the blob proof", record.blob_proof, kBytesPerPoint));
   return CheckPerCell("cell proof", record.cell_proofs, record.cell_size, kBytesPerPoint);
 }

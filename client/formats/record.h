@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -33,6 +34,16 @@ struct Record {
   uint32_t cell_size = kDefaultCellSize;
   std::map<uint32_t, std::string> cells;  // By cell index.
   std::map<uint32_t, std::string> cell_proofs;
+
+  // What other places in the file give for the two above, where they disagree.
+  std::vector<std::string> other_commitments;
+  std::vector<std::string> other_versioned_hashes;
+  // The file has the placeholder that beacon nodes serve for a blob proof since Fulu.
+  bool placeholder_proof = false;
+
+  // Each fills the field, or else adds to the others if it differs.
+  void ClaimCommitment(std::string value);
+  void ClaimVersionedHash(std::string value);
 };
 
 // Blobs beside their commitments and proofs, as the Engine API and transactions carry them.
@@ -50,6 +61,11 @@ absl::StatusOr<std::vector<Record>> ToRecords(Bundle bundle);
 
 // Checks the lengths of all fields, and that the blob's elements are below the modulus.
 absl::Status CheckRecord(const Record& record);
+
+absl::Status CheckLength(std::string_view what, size_t size, size_t expected);
+
+// The first of the whole elements in `bytes` that is not below the modulus.
+std::optional<size_t> FindBadElement(std::string_view bytes);
 
 // Cuts packed values apart. The last is short if they do not divide evenly.
 std::vector<std::string> Unpack(std::string_view packed, size_t entry_bytes);

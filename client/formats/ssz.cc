@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "client/formats/little_endian.h"
+
 namespace fk20::formats {
 namespace {
 
@@ -14,11 +16,8 @@ struct Counts {
 
 std::optional<Counts> ReadOffsets(std::string_view head) {
   if (head.size() < kOffsetsBytes) return std::nullopt;
-  size_t offsets[3] = {};
-  for (size_t i = 0; i < kOffsetsBytes; ++i) {
-    offsets[i / 4] |= size_t{static_cast<uint8_t>(head[i])} << (8 * (i % 4));
-  }
-  const auto [commitments, proofs, blobs] = offsets;
+  const size_t commitments = OffsetAt(head, 0), proofs = OffsetAt(head, 4),
+               blobs = OffsetAt(head, 8);
   if (commitments != kOffsetsBytes || proofs < commitments || blobs < proofs ||
       (proofs - commitments) % kBytesPerPoint != 0 || (blobs - proofs) % kBytesPerPoint != 0) {
     return std::nullopt;

@@ -1,105 +1,44 @@
 #include "client/formats/text.h"
 
 #include <algorithm>
-#include <array>
+#include <cstring>
 
+#include "absl/log/absl_check.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "kernels/spec.h"
 #include "kernels/status_macros.h"
 
 namespace fk20::formats {
 namespace {
 
-constexpr size_t kChunkBytes = 64 << 10;
 constexpr std::string_view kSeparators = " \t\r\n\v\f,;";
 constexpr std::string_view kQuotes = "\"'";
+constexpr size_t kDigitsPerStep = 64 << 10;
 
-struct Encoding {
-  size_t width;
-  bool big_endian;
-  std::string_view byte_order_mark;
+bool IsSpace(std::string_view text) { return !text.empty() && absl::ascii_isspace(text[0]); }
 
-  uint32_t UnitAt(std::string_view bytes, size_t at) const {
-    uint32_t unit = 0;
-    for (size_t i = 0; i < width; ++i) {
-      unit = unit << 8 | static_cast<uint8_t>(bytes[at + (big_endian ? i : width - 1 - i)]);
-    }
-    return unit;
+// The digits have been counted and checked, so this cannot fail.
+void AppendDecoded(std::string digits, Alphabet alphabet, std::string& bytes) {
+  std::string decoded;
+  if (alphabet == Alphabet::kHex) {
+    ABSL_CHECK(absl::HexStringToBytes(digits, &decoded));
+  } else {
+    std::ranges::replace(digits, '-', '+');
+    std::ranges::replace(digits, '_', '/');
+    ABSL_CHECK(absl::Base64Unescape(digits, &decoded));
   }
-};
-
-constexpr Encoding kEncodings[] = {{1, false, "\xef\xbb\xbf"},
-                                   {2, false, "\xff\xfe"},
-                                   {2, true, "\xfe\xff"},
-                                   {4, false, {"\xff\xfe\0\0", 4}},
-                                   {4, true, {"\0\0\xfe\xff", 4}}};
-
-// Text has no control characters, and here it is mostly ASCII.
-bool IsText(std::string_view head, const Encoding& encoding) {
-  size_t ascii = 0;
-  for (size_t at = 0; at + encoding.width <= head.size(); at += encoding.width) {
-    const uint32_t unit = encoding.UnitAt(head, at);
-    if (unit < 0x20 && !absl::ascii_isspace(unit)) return false;
-    ascii += unit < 0x7f;
-  }
-  return 2 * ascii * encoding.width >= head.size();
-}
-
-// No format gives a meaning to a character beyond ASCII, so those of wide text become '?'.
-absl::Status Narrow(Input& bytes, const Encoding& encoding, std::string& text) {
-  const std::string_view chunk = bytes.Peek(kChunkBytes);
-  bytes.Skip(chunk.size());
-  if (encoding.width == 1) {
-    text += chunk;
-    return absl::OkStatus();
-  }
-  if (chunk.size() % encoding.width != 0) {
-    return BadInput("the UTF-%d text ends inside a character", 8 * encoding.width);
-  }
-  for (size_t at = 0; at < chunk.size(); at += encoding.width) {
-    const uint32_t unit = encoding.UnitAt(chunk, at);
-    text += unit < 0x80 ? static_cast<char>(unit) : '?';
-  }
-  return absl::OkStatus();
-}
-
-// Each character's value, or -1. The two alphabets are spellings of the same digits.
-constexpr std::array<int8_t, 256> DigitValues(std::string_view one, std::string_view other) {
-  std::array<int8_t, 256> values;
-  values.fill(-1);
-  for (size_t i = 0; i < one.size(); ++i) {
-    values[static_cast<uint8_t>(one[i])] = static_cast<int8_t>(i);
-    values[static_cast<uint8_t>(other[i])] = static_cast<int8_t>(i);
-  }
-  return values;
-}
-
-constexpr auto kHexValues = DigitValues("0123456789abcdef", "0123456789ABCDEF");
-constexpr auto kBase64Values =
-    DigitValues("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/",
-                "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_");
-
-bool HasHexPrefix(std::string_view text) {
-  return text.size() >= 2 && text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
-}
-
-bool IsPunctuation(char c) {
-  return absl::StrContains(kSeparators, c) || absl::StrContains(kQuotes, c);
+  bytes += decoded;
 }
 
 }  // namespace
 
-std::optional<Input> AsText(Input& bytes) {
-  const std::string_view head = bytes.Peek(kHeadBytes);
-  for (const Encoding& encoding : kEncodings) {
-    const size_t mark =
-        head.starts_with(encoding.byte_order_mark) ? encoding.byte_order_mark.size() : 0;
-    if (!IsText(head.substr(mark), encoding)) continue;
-    bytes.Skip(mark);
-    return Input([&bytes, &encoding](std::string& text) { return Narrow(bytes, encoding, text); });
-  }
-  return std::nullopt;
+bool HasHexPrefix(std::string_view text) { return absl::StartsWithIgnoreCase(text, "0x"); }
+
+bool IsPunctuation(char c) {
+  return absl::StrContains(kSeparators, c) || absl::StrContains(kQuotes, c);
 }
 
 // In base64, nothing that we read begins with a digit: its first byte would be 0xd0 or more. And
@@ -113,82 +52,122 @@ Alphabet GuessAlphabet(std::string_view head) {
   return hex ? Alphabet::kHex : Alphabet::kBase64;
 }
 
+size_t CountDigits(const char* text, Alphabet alphabet) {
+  if (alphabet == Alphabet::kBase64) {
+    return std::strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_");
+  }
+  // strspn is vectorised for up to 16 characters, so the two cases take turns.
+  size_t count = 0;
+  for (size_t upper = 1; upper > 0; count += upper) {
+    count += std::strspn(text + count, "0123456789abcdef");
+    upper = std::strspn(text + count, "0123456789ABCDEF");
+  }
+  return count;
+}
+
 bool ValueReader::Next() {
-  while (!text_.AtEnd() && absl::StrContains(kSeparators, text_.Peek(1)[0])) Advance(text_.Peek(1));
+  while (!text_.AtEnd() && absl::StrContains(kSeparators, text_.Peek(1)[0])) SkipCharacter();
   if (text_.AtEnd()) return false;
   quote_ = absl::StrContains(kQuotes, text_.Peek(1)[0]) ? text_.Peek(1)[0] : '\0';
-  if (quote_) Advance(text_.Peek(1));
-  if (alphabet_ == Alphabet::kHex && HasHexPrefix(text_.Peek(2))) Advance(text_.Peek(2));
-  digits_ = 0;
-  bit_count_ = 0;
+  if (quote_) SkipCharacter();
+  if (hex() && HasHexPrefix(text_.Peek(2))) {
+    SkipCharacter();
+    SkipCharacter();
+  }
+  digits_ = digits_on_line_ = padding_ = 0;
+  pending_.clear();
   in_value_ = true;
   return true;
 }
 
 absl::Status ValueReader::Decode(std::string& bytes) {
-  const bool hex = alphabet_ == Alphabet::kHex;
-  const std::array<int8_t, 256>& values = hex ? kHexValues : kBase64Values;
-  const int digit_bits = hex ? 4 : 6;
-  for (const size_t before = bytes.size(); in_value_ && bytes.size() == before;) {
-    const std::string_view chunk = text_.Peek(kChunkBytes + 1);  // One more, to see all of a "0x".
-    const size_t end = std::min(chunk.size(), kChunkBytes);
-    size_t at = 0;
-    for (; at < end; ++at) {
-      const int value = values[static_cast<uint8_t>(chunk[at])];
-      if (value < 0 && absl::ascii_isspace(chunk[at])) continue;
-      if (value < 0 || (hex && HasHexPrefix(chunk.substr(at)))) break;
-      ++digits_;
-      bits_ = bits_ << digit_bits | value;
-      bit_count_ += digit_bits;
-      if (bit_count_ >= 8) {
-        bit_count_ -= 8;
-        bytes += static_cast<char>(bits_ >> bit_count_);
-      }
-    }
-    Advance(chunk.substr(0, at));
-    if (at < kChunkBytes) FK20_RETURN_IF_ERROR(Finish());
-  }
+  while (in_value_ && pending_.size() < kDigitsPerStep) FK20_RETURN_IF_ERROR(Gather());
+  const size_t whole = pending_.size() - (in_value_ ? pending_.size() % 4 : 0);
+  AppendDecoded(pending_.substr(0, whole), alphabet_, bytes);
+  pending_.erase(0, whole);
   return absl::OkStatus();
 }
 
-void ValueReader::Advance(std::string_view consumed) {
-  column_ += consumed.size();
-  for (size_t at = 0; (at = consumed.find('\n', at)) != std::string_view::npos; ++at) {
-    ++line_;
-    column_ = consumed.size() - at;
-  }
-  text_.Skip(consumed.size());
+absl::StatusOr<std::string> ValueReader::TakeHexBlob() {
+  if (!hex()) return "";
+  pending_.reserve(2 + 2 * kBytesPerBlob);
+  pending_ = "0x";
+  while (in_value_ && digits_ <= 2 * kBytesPerBlob) FK20_RETURN_IF_ERROR(Gather());
+  if (digits_ == 2 * kBytesPerBlob) return std::exchange(pending_, {});
+  pending_.erase(0, 2);
+  return "";
 }
 
-// Consumes what ends the value.
-absl::Status ValueReader::Finish() {
-  in_value_ = false;
-  const bool hex = alphabet_ == Alphabet::kHex;
-  int padding = 0;
-  while (!hex &&
-         (text_.Peek(1) == "=" || (!text_.AtEnd() && absl::ascii_isspace(text_.Peek(1)[0])))) {
-    padding += text_.Peek(1) == "=";
-    Advance(text_.Peek(1));
+// Consumes a run of digits, a white space, or the value's end.
+absl::Status ValueReader::Gather() {
+  // A last zero may turn out to begin the next "0x".
+  if (text_.PeekSome() == "0") text_.Peek(2);
+  const std::string_view text = text_.PeekSome();
+  size_t run = CountDigits(text.data(), alphabet_);
+  if (hex() && run > 0 &&
+      (HasHexPrefix(text.substr(run - 1)) || (run > 1 && text.substr(run - 1) == "0"))) {
+    --run;
   }
-  const std::string_view next = text_.Peek(2);
+  if (run > 0) {
+    pending_ += text.substr(0, run);
+    digits_ += run;
+    digits_on_line_ += run;
+    column_ += run;
+    text_.Skip(run);
+    return absl::OkStatus();
+  }
+  if (!IsSpace(text)) {
+    FK20_RETURN_IF_ERROR(SkipEnding());
+    return Close();
+  }
+  if (text[0] == '\n' || text[0] == '\r') {
+    const size_t bytes = hex() ? digits_on_line_ / 2 : digits_on_line_ / 4 * 3;
+    if (!quote_ && bytes >= kBytesPerBlob && (hex() || digits_ % 4 == 0)) return Close();
+    digits_on_line_ = 0;
+  }
+  SkipCharacter();
+  return absl::OkStatus();
+}
+
+void ValueReader::SkipCharacter() {
+  const bool line_ends = text_.Peek(1) == "\n";
+  line_ += line_ends;
+  column_ = line_ends ? 1 : column_ + 1;
+  text_.Skip(1);
+}
+
+// Base64's padding, and the closing quote.
+absl::Status ValueReader::SkipEnding() {
+  while (!hex() && (digits_ + padding_) % 4 != 0 &&
+         (text_.Peek(1) == "=" || IsSpace(text_.Peek(1)))) {
+    padding_ += text_.Peek(1) == "=";
+    SkipCharacter();
+  }
+  while (quote_ && IsSpace(text_.Peek(1))) SkipCharacter();
+  const std::string_view next = text_.PeekSome();
   if (quote_ && next.empty()) return Error("the closing quote is missing, so it may be truncated");
   const bool ended = quote_ ? next[0] == quote_
                             : next.empty() || absl::StrContains(kSeparators, next[0]) ||
-                                  HasHexPrefix(next) || padding > 0;
+                                  HasHexPrefix(next) || padding_ > 0;
   if (!ended) {
     return Error(absl::StrFormat("'%s' is not a %s digit", absl::CHexEscape(next.substr(0, 1)),
-                                 hex ? "hex" : "base64"));
+                                 hex() ? "hex" : "base64"));
   }
-  if (hex && bit_count_ != 0) {
+  if (quote_) SkipCharacter();
+  return absl::OkStatus();
+}
+
+absl::Status ValueReader::Close() {
+  in_value_ = false;
+  if (hex() && digits_ % 2 != 0) {
     return Error(absl::StrFormat("the value ends after an odd number of hex digits, %d", digits_));
   }
   // Without its padding, one value would run into the next and shift all of its bits.
-  if (!hex && (2 * padding != bit_count_ || padding > 2)) {
+  if (!hex() && ((digits_ + padding_) % 4 != 0 || padding_ > 2)) {
     return Error(absl::StrFormat(
         "%d base64 digits and %d of padding are not whole bytes, so it may be truncated", digits_,
-        padding));
+        padding_));
   }
-  if (quote_) Advance(next.substr(0, 1));
   return absl::OkStatus();
 }
 
@@ -197,10 +176,14 @@ absl::Status ValueReader::Error(std::string_view cause) const {
 }
 
 absl::StatusOr<std::string> DecodeValue(std::string text) {
+  std::string bytes;
+  if (HasHexPrefix(text) && absl::HexStringToBytes(std::string_view(text).substr(2), &bytes)) {
+    return bytes;
+  }
   const Alphabet alphabet = GuessAlphabet(text);
   Input input(std::move(text));
   ValueReader reader(input, alphabet);
-  std::string bytes;
+  bytes.clear();
   if (!reader.Next()) return bytes;
   for (size_t before = std::string::npos; bytes.size() != before;) {
     before = bytes.size();
@@ -211,5 +194,15 @@ absl::StatusOr<std::string> DecodeValue(std::string text) {
 }
 
 std::string ToHex(std::string_view bytes) { return "0x" + absl::BytesToHexString(bytes); }
+
+std::string ToHexList(std::string_view packed, size_t entry_bytes) {
+  std::string list = "[";
+  for (size_t at = 0; at < packed.size(); at += entry_bytes) {
+    absl::StrAppend(&list, at ? ", \"0x" : "\"0x",
+                    absl::BytesToHexString(packed.substr(at, entry_bytes)), "\"");
+  }
+  list += "]";
+  return list;
+}
 
 }  // namespace fk20::formats

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::string_view kType = "\x03";
 constexpr size_t kBodyFields = 14;
+constexpr size_t kUnsignedBodyFields = 11;
 constexpr size_t kRecipientField = 5;
 constexpr size_t kVersionedHashesField = 10;
 constexpr size_t kBytesPerAddress = 20;
@@ -80,7 +81,7 @@ bool LooksLikeTransaction(std::string_view head) {
 absl::StatusOr<Transaction> ReadTransaction(Input& input) {
   FK20_ASSIGN_OR_RETURN(const std::string_view payload, ReadEnvelope(input));
   FK20_ASSIGN_OR_RETURN(const std::vector<rlp::Item> parts, rlp::Split(payload, kBodyFields));
-  if (parts.size() == kBodyFields && !parts[0].is_list) {
+  if (parts.size() >= kUnsignedBodyFields && !parts[0].is_list) {
     return BadInput("the transaction is as a block holds it, without the wrapper and its blobs");
   }
   if ((parts.size() != 4 && parts.size() != 5) || !parts[0].is_list) {
@@ -91,8 +92,9 @@ absl::StatusOr<Transaction> ReadTransaction(Input& input) {
     return BadInput("the transaction's wrapper has a version other than 0 and 1");
   }
   FK20_ASSIGN_OR_RETURN(const auto fields, rlp::Split(parts[0].payload, kBodyFields));
-  if (fields.size() != kBodyFields) {
-    return BadInput("the transaction has %d fields, expected %d", fields.size(), kBodyFields);
+  if (fields.size() != kBodyFields && fields.size() != kUnsignedBodyFields) {
+    return BadInput("the transaction has %d fields, expected %d, or %d if it is unsigned",
+                    fields.size(), kBodyFields, kUnsignedBodyFields);
   }
   Bundle& bundle = transaction.bundle;
   const std::span<const rlp::Item> lists = std::span(parts).last(3);

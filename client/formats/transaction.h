@@ -13,8 +13,11 @@
 
 namespace fk20::formats {
 
+// EIP-7594 allows no more.
+inline constexpr size_t kMaxBlobsPerTransaction = 6;
+
 struct Transaction {
-  std::string body;  // The signed transaction's RLP, which the wrapper's version does not touch.
+  std::string body;  // Its RLP, signed or not, which the wrapper's version does not touch.
   int version = 0;
   Bundle bundle;  // The versioned hashes are those in the body.
 

@@ -12,7 +12,13 @@ _PACKAGES = {
     ),
     "archive": (
         ["archive*.h"],
-        ["archive"],
+        # Statically, since the shared library brings libxml2 and 35 MiB of ICU for other formats.
+        [
+            ":libarchive.a",
+            "iconv",
+            "lzma",
+            "zstd",
+        ],
         [],
     ),
     "blst": (
@@ -94,6 +100,14 @@ _PACKAGES = {
             "simdutf/**",
         ],
         ["simdutf"],
+        [],
+    ),
+    "zlib": (
+        [
+            "zconf.h",
+            "zlib.h",
+        ],
+        ["z"],
         [],
     ),
 }
