@@ -24,6 +24,10 @@ install -D -m 644 -t "$root/share/proto/fk20/v1" proto/fk20/v1/kzg_service.proto
 install -D -m 644 -t "$root/share/systemd" deploy/systemd/fk20d.service
 install -D -m 644 -t "$root/share/smoke_test" deploy/smoke_test.json
 install -m 755 deploy/smoke_test.sh "$root/share/smoke_test"
+for script in bash:bash-completion/completions/fk20 zsh:zsh/site-functions/_fk20 \
+  fish:fish/vendor_completions.d/fk20.fish; do
+  "$built/client/fk20" completion "${script%%:*}" | install -D -m 644 /dev/stdin "$root/share/${script#*:}"
+done
 python tools/collect_licenses.py "$root/lib/fk20" "$root/share/licenses"
 
 tar -C "$stage" -c --sort=name --owner=0 --group=0 --numeric-owner "$name" |

@@ -55,9 +55,11 @@ step_library() {
   return "$status"
 }
 
+step_cli() { python3 -m tests.benchmark.cli; }
+
 step_differential() { FK20_THREADS=1 python3 -m tests.library.differential; }
 
-(($#)) || set -- kernels service sanitizers agreement benchmark soak bystander library differential
+(($#)) || set -- kernels service sanitizers agreement benchmark soak bystander library cli differential
 status=0
 for step in "$@"; do
   if [[ $(type -t "step_$step") != function ]]; then

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 from typing import Any
 
 from tests.service.server import PATIENCE
@@ -28,8 +29,9 @@ def finish(
         output, errors = process.communicate(stdin, PATIENCE)
     finally:
         process.kill()
-    assert process.returncode == code, errors.decode()
-    return output, errors.decode()
+    text = (errors or b"").decode()
+    assert process.returncode == code, text
+    return output, text
 
 
 def run(*arguments: object, stdin: bytes = b"", **options: Any) -> bytes:
@@ -42,6 +44,12 @@ def blobs_of(*arguments: object, stdin: bytes = b"") -> Any:
 
 def error_of(code: int, *arguments: object, stdin: bytes = b"") -> str:
     return finish(start(*arguments), stdin, code)[1]
+
+
+def peak_mib(process: subprocess.Popen[bytes]) -> int:
+    """Its most resident memory so far."""
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) >> 10
 
 
 def to_hex(value: bytes) -> str:

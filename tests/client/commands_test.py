@@ -19,6 +19,7 @@ from tests.client.cli import (
     start,
     to_hex,
 )
+from tests.client.documents import rlp
 from tests.service.oracle import known, sample, vectors
 
 
@@ -35,15 +36,6 @@ def entry(seed=1):
         "versioned_hash": to_hex(b"\1" + hashlib.sha256(truth.commitment).digest()[1:]),
         "cell_proofs": [to_hex(proof) for proof in truth.proofs],
     }
-
-
-def rlp(item):
-    base, payload = (0xC0, b"".join(map(rlp, item))) if isinstance(item, list) else (0x80, item)
-    if base == 0x80 and len(payload) == 1 and payload[0] < 0x80:
-        return payload
-    size = len(payload).to_bytes(8).lstrip(b"\0")
-    header = [base + len(payload)] if len(payload) < 56 else [base + 55 + len(size), *size]
-    return bytes(header) + payload
 
 
 def unrlp(data):

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.service.fake import FaultyServer
 from tests.service.server import Server
 
 
@@ -12,6 +13,12 @@ def server():
 @pytest.fixture
 def remote(server):
     return f"--server={server.address}"
+
+
+@pytest.fixture(scope="session")
+def fake():
+    with FaultyServer() as server:
+        yield f"--server={server.address}"
 
 
 @pytest.fixture

@@ -117,6 +117,23 @@ def test_only_a_verdict_makes_a_proof_false(verify, code):
         assert error_of(code, "verify", server, "-", stdin=claim)
 
 
+def test_cell_proofs_are_verified_by_a_server_that_lacks_the_method_for_it():
+    claim = {"blob": to_hex(blob(1)), "commitment": to_hex(tag(1)), "proofs": [to_hex(tag(2))] * 128}
+    batches = []
+
+    def extend(request, context):
+        return pb.ProveResponse(results=[{"cells": blob(8) + blob(9)}])
+
+    def verify(request, context):
+        batches.extend(request.batches)
+        return pb.VerifyCellsResponse(verdicts=[{"kind": "KIND_VALID"}])
+
+    with scripted(Prove=extend, VerifyCells=verify) as server:
+        assert b"all valid" in run("verify", server, "-", stdin=json.dumps(claim).encode())
+    [batch] = batches
+    assert (batch.cells, batch.proofs) == (blob(1) + blob(9), tag(2) * 128)
+
+
 def test_wrong_proofs_are_caught_by_verify_and_by_bench():
     with FaultyServer(binary=FAULTY_FK20D) as server:
         remote = f"--server={server.address}"

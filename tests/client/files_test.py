@@ -7,6 +7,7 @@ import os
 import pty
 import random
 import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from tests.client.cli import (
     blobs_of,
     error_of,
     finish,
+    peak_mib,
     run,
     start,
     to_hex,
@@ -26,12 +28,6 @@ from tests.service.fake import BAD_BLOB, FaultyServer, blob, tag
 from tests.service.server import wait_until
 
 PIECE = 4095 * 31
-
-
-@pytest.fixture(scope="module")
-def fake():
-    with FaultyServer() as server:
-        yield f"--server={server.address}"
 
 
 @pytest.mark.parametrize("size", [0, 1, PIECE, PIECE + 1, 3 * PIECE - 1])
@@ -61,16 +57,16 @@ def test_results_keep_their_order_across_batches(fake):
 
 
 def test_memory_does_not_grow_with_the_input(fake):
-    def peak_kib(count):
+    def peak_for(count):
         process = start("prove", fake, "--json", "--output=/dev/null", "-")
         for i in range(count):
             process.stdin.write(blob(i))
-        status = Path(f"/proc/{process.pid}/status").read_text()
+        peak = peak_mib(process)
         finish(process)
-        return int(status.split("VmHWM:")[1].split()[0])
+        return peak
 
     # The 1,600 more blobs are 200 MiB, and their JSON twice that.
-    assert peak_kib(2000) < peak_kib(400) + 100 * 1024
+    assert peak_for(2600) < peak_for(1000) + 100
 
 
 def test_an_error_names_the_file_and_leaves_the_old_output(fake, tmp_path):
@@ -104,6 +100,23 @@ def test_a_failure_to_write_is_neither_bad_input_nor_an_outage(tmp_path):
     assert "cannot write" in error_of(OTHER_FAILURE, "encode", "-", "-o", tmp_path / "no/file")
 
 
+def test_every_command_fails_on_a_full_disk(fake):
+    bench = "bench", "--duration=10ms", "--warmup=0", "--check=0", "--blobs=1"
+    with open("/dev/full", "wb") as full:
+        for command in (["info"], ["health"], bench, ["prove", "-"], ["prove", "--help"]):
+            process = start(*command, fake, stdout=full)
+            assert "No space left" in finish(process, blob(1), OTHER_FAILURE)[1]
+
+
+def test_an_open_descriptor_is_written_and_its_file_is_not_replaced(tmp_path):
+    with (tmp_path / "log").open("ab") as log:
+        (tmp_path / "link").symlink_to(f"/dev/fd/{log.fileno()}")
+        for name in (f"/dev/fd/{log.fileno()}", f"/proc/self/fd/{log.fileno()}", tmp_path / "link"):
+            run("encode", "-", "-o", name, pass_fds=[log.fileno()])
+        run("encode", "-", "-o", "/dev/stderr", stderr=log)
+    assert (tmp_path / "log").read_bytes() == run("encode", "-") * 4
+
+
 def test_a_long_job_shows_progress_on_a_terminal_only(tmp_path):
     (tmp_path / "blobs").write_bytes(blob(1) * 3)
 
@@ -135,16 +148,56 @@ def test_a_long_job_shows_progress_on_a_terminal_only(tmp_path):
         (["prove", "--local", "--timeout"], "expected DURATION"),
         (["prove", "--local", "--fallback", "-"], "does not go with"),
         (["prove", "--local", "--cell_indices=3,1-4", "-"], "cell index 3 is repeated"),
+        (["prove", "--local", "-x", "-"], "no flag -x"),
+        (["prove", "--local", "--output=", "-"], "--output=: expected FILE"),
+        (["prove", "--local", "--json=maybe", "-"], "--json=maybe: expected true or false"),
+        (["prove", "--local", "--skip_existing", "-"], "needs --output_dir"),
+        (["prove", "--local", "--output_dir=out", "-"], "standard input has no name"),
+        (["prove", "--local", "--emit=columns", "--cell_size=32", "-"], "does not go with"),
+        (["open", "--local", "-"], "--point"),
+        (["open", "--local", "--point=0x" + "f" * 64, "-"], "expected ELEMENT"),
+        (["completion", "csh"], "bash, zsh or fish"),
     ],
 )
 def test_a_wrong_argument_is_named(arguments, words):
     assert words in error_of(BAD_INPUT, *arguments, stdin=blob(1))
 
 
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["-o", "out", "--hex"],
+        ["-o=out", "--hex=false", "--hex"],
+        ["--output=other", "--hex=yes", "--output", "out"],
+    ],
+)
+@pytest.mark.parametrize("name", [["[a,b]"], ["--", "-x"], ["--", "--hex="], ["++"]])
+def test_flags_and_file_names_in_every_spelling(flags, name, tmp_path):
+    (tmp_path / name[-1]).write_text("payload")
+    run("encode", *flags, *name, cwd=tmp_path)
+    assert (tmp_path / "out").read_bytes() == run("encode", "--hex", "-", stdin=b"payload")
+
+
+@pytest.mark.parametrize(
+    ("words", "offered"),
+    [
+        ("fk20 re", "recover"),
+        ("fk20 prove --keep", "--keep_going"),
+        ("fk20 health --keep", ""),
+        ("fk20 prove --format = b", "base64"),
+        ("fk20 prove --priority u", "urgent"),
+    ],
+)
+def test_bash_completes_commands_flags_and_values(words, offered):
+    ask = f'COMP_WORDS=({words}) COMP_CWORD={words.count(" ")}; _fk20; echo "${{COMPREPLY[@]}}"'
+    script = run("completion", "bash").decode() + ask
+    assert subprocess.check_output(["bash", "-c", script], text=True).strip() == offered
+
+
 def test_every_flag_is_in_the_manual():
     manual = Path("docs/cli.md").read_text()
     commands = [line.split()[0] for line in run("--help").decode().splitlines() if line[:2] == "  "]
-    assert len(commands) == 9
+    assert len(commands) == 11
     for command in commands:
         assert f"fk20 {command}" in manual
         for line in run(command, "--help").decode().splitlines():
