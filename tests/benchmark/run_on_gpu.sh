@@ -57,9 +57,11 @@ step_library() {
 
 step_cpu() { python3 -m tests.benchmark.cpu; }
 
+step_cli() { python3 -m tests.benchmark.cli; }
+
 step_differential() { python3 -m tests.library.differential; }
 
-(($#)) || set -- kernels service sanitizers agreement benchmark soak bystander library cpu differential
+(($#)) || set -- kernels service sanitizers agreement benchmark soak bystander library cpu cli differential
 status=0
 for step in "$@"; do
   if [[ $(type -t "step_$step") != function ]]; then
