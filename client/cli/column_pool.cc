@@ -107,8 +107,9 @@ absl::Status ColumnPool::Take(size_t first_id, bool only_ready, Visitor visit) {
     const Block block = std::move(blocks_.extract(current).mapped());
     const Key& key = block.key;
     ids_.erase(key);
-    const std::string tag = Sha256({key.block.header, key.block.branch, key.block.root,
-                                    key.commitments, key.block_commitments, absl::StrCat(key.blobs)});
+    const std::string tag =
+        Sha256({key.block.header, key.block.branch, key.block.root, key.commitments,
+                key.block_commitments, absl::StrCat(key.blobs)});
     const std::string name = key.block.slot ? absl::StrCat("slot-", *key.block.slot) : "block";
     FK20_RETURN_IF_ERROR(
         visit(absl::StrCat(block.folder, name, "-", absl::BytesToHexString(tag.substr(0, 4))),

@@ -26,8 +26,8 @@ class ColumnPool {
  public:
   // `result_path` is relative, and names the block for --output_dir. The block is an error if its
   // commitments do not fit it.
-  using Visitor = absl::FunctionRef<absl::Status(const std::string& result_path,
-                                                 absl::StatusOr<ColumnBlock>)>;
+  using Visitor =
+      absl::FunctionRef<absl::Status(const std::string& result_path, absl::StatusOr<ColumnBlock>)>;
 
   ColumnPool(ColumnNeed need, CommitmentLists& lists) : need_(need), lists_(lists) {}
 

@@ -67,8 +67,9 @@ std::string Zsh() {
     absl::StrAppendFormat(&cases, "    %s) _arguments -S --help", command.name);
     for (const Flag& flag : Flags(unused, command.flags)) {
       const std::string choices = Choices(flag);
-      const std::string action =
-          TakesPath(flag) ? "_files" : choices.empty() ? " " : absl::StrCat("(", choices, ")");
+      const std::string action = TakesPath(flag)   ? "_files"
+                                 : choices.empty() ? " "
+                                                   : absl::StrCat("(", choices, ")");
       absl::StrAppendFormat(&cases, " \\\n      '--%s%s[%s]%s'", flag.name,
                             flag.value.empty() ? "" : "=", Quoted(flag.help),
                             flag.value.empty() ? "" : absl::StrCat(":value:", action));

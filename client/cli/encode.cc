@@ -58,9 +58,9 @@ absl::Status Decode(const Settings& settings) {
          .allow_empty_block = file.is_one_of_many});
   };
   FK20_RETURN_IF_ERROR(ForEachSource(
-      files, {.on_file = on_file,
-              .on_warning = warn,
-              .hooks = {.on_read = [&](size_t bytes) { writer->CountRead(bytes, 0); }}}));
+      files, {.on_file = on_file, .on_warning = warn, .hooks = {.on_read = [&](size_t bytes) {
+                                                        writer->CountRead(bytes, 0);
+                                                      }}}));
   if (const absl::Status status = decoder.Finish(); !status.ok()) {
     return BadInput("%s: %s", entry.file, status.message());
   }

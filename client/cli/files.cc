@@ -132,7 +132,8 @@ std::vector<File> ListFiles(std::span<const std::string> arguments, const std::s
     const fs::path relative = Absolute(argument).lexically_relative(common);
     lister.Add(argument, relative == "." ? "" : relative);
     if (files.size() == first) {
-      files.push_back({.path = argument, .status = Unreadable(argument, "the folder holds no files")});
+      files.push_back(
+          {.path = argument, .status = Unreadable(argument, "the folder holds no files")});
     }
     std::sort(files.begin() + first, files.end(), [](const File& a, const File& b) {
       return strverscmp(a.path.c_str(), b.path.c_str()) < 0;

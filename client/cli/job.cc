@@ -118,7 +118,8 @@ class Pass {
     if (!results_.enabled()) return absl::OkStatus();
 
     // A file that needs others has no result of its own, so that a resumed run reads it again.
-    FK20_ASSIGN_OR_RETURN(const bool whole, pool_.TakeRecent(std::bind_front(&Pass::AddBlock, this)));
+    FK20_ASSIGN_OR_RETURN(const bool whole,
+                          pool_.TakeRecent(std::bind_front(&Pass::AddBlock, this)));
     batcher_.Add(EndResult{.keep = blobs_ > 0 || (whole && !has_commitments_)});
     return absl::OkStatus();
   }
@@ -128,17 +129,16 @@ class Pass {
       FK20_RETURN_IF_ERROR(Proceed());
       return std::visit([this](auto& which) { return Add(std::move(which)); }, item);
     };
-    formats::ReadOptions options{
-        .format = settings_.format,
-        .with_claims = work_.with_claims,
-        .on_warning =
-            [this](std::string_view text) {
-              batcher_.Add(Warning{absl::StrCat(file_->name, ": ", text)});
-            },
-        .on_item = on_item,
-        .on_document_end = std::bind_front(&Pass::EndDocument, this),
-        .allow_empty_block = file_->is_one_of_many || results_.enabled(),
-        .requested_cells = settings_.cell_mask};
+    formats::ReadOptions options{.format = settings_.format,
+                                 .with_claims = work_.with_claims,
+                                 .on_warning =
+                                     [this](std::string_view text) {
+                                       batcher_.Add(Warning{absl::StrCat(file_->name, ": ", text)});
+                                     },
+                                 .on_item = on_item,
+                                 .on_document_end = std::bind_front(&Pass::EndDocument, this),
+                                 .allow_empty_block = file_->is_one_of_many || results_.enabled(),
+                                 .requested_cells = settings_.cell_mask};
     if (work_.transaction) options.on_transaction = on_item;
     if (settings_.keep_going) {
       options.on_bad_line = [this](absl::Status error) {
@@ -176,7 +176,8 @@ class Pass {
       return BadInput("%s: it holds data columns, which are only some cells; use fk20 recover",
                       file_->name);
     }
-    if (!results_.enabled() && pool_.ShouldDrainFor(column)) FK20_RETURN_IF_ERROR(TakeReadyBlocks());
+    if (!results_.enabled() && pool_.ShouldDrainFor(column))
+      FK20_RETURN_IF_ERROR(TakeReadyBlocks());
     return pool_.Add(*file_, std::move(column));
   }
 
@@ -196,10 +197,10 @@ class Pass {
           file_->name, blobs, formats::kMaxBlobsPerTransaction)});
     }
     writer_.CountRead(0, blobs);
-    batcher_.Add(blobs, [&work = work_, file = file_->name,
-                         transaction = std::move(transaction)]() mutable {
-      return work.transaction(file, std::move(transaction));
-    });
+    batcher_.Add(
+        blobs, [&work = work_, file = file_->name, transaction = std::move(transaction)]() mutable {
+          return work.transaction(file, std::move(transaction));
+        });
     return absl::OkStatus();
   }
 

@@ -64,7 +64,8 @@ absl::Status Run(std::span<const std::string_view> arguments) {
                              absl::Utf8SafeCHexEscape(arguments[0]));
   }
   if (std::ranges::any_of(arguments, IsHelp)) return Print(Usage(*command));
-  FK20_ASSIGN_OR_RETURN(const Settings settings, ParseSettings(arguments.subspan(1), command->flags));
+  FK20_ASSIGN_OR_RETURN(const Settings settings,
+                        ParseSettings(arguments.subspan(1), command->flags));
   return command->run(settings);
 }
 

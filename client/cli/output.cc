@@ -48,8 +48,8 @@ mode_t DefaultFileMode() {
 int DescriptorAt(const fs::path& path) {
   std::error_code error;
   int descriptor = -1;
-  const bool is_ours = path.parent_path() == "/dev/fd" ||
-                       fs::equivalent(path.parent_path(), "/proc/self/fd", error);
+  const bool is_ours =
+      path.parent_path() == "/dev/fd" || fs::equivalent(path.parent_path(), "/proc/self/fd", error);
   return is_ours && absl::SimpleAtoi(path.filename().native(), &descriptor) ? descriptor : -1;
 }
 

@@ -53,7 +53,8 @@ absl::StatusOr<Rows> ProveBlock(Job& job, std::span<const Entry> block) {
   FK20_ASSIGN_OR_RETURN(const std::vector<BlobResult> results,
                         Compute(job, block, BlockOptions(job.call_options(), settings)));
   return Rows{BlockRow(block, results,
-                       client::IndicesOrAll(settings.call.cell_indices, kDefaultCellSize), settings)};
+                       client::IndicesOrAll(settings.call.cell_indices, kDefaultCellSize),
+                       settings)};
 }
 
 Row OpeningRow(const Entry& entry, const Opening& opening, bool json) {
@@ -64,11 +65,11 @@ Row OpeningRow(const Entry& entry, const Opening& opening, bool json) {
                             entry.SourceMembers(), ToHex(opening.commitment), ToHex(hash),
                             ToHex(opening.point), ToHex(opening.value), ToHex(opening.proof))};
   }
-  return {absl::StrFormat(
-      "%s\n  commitment      %s\n  versioned hash  %s\n  point           %s\n"
-      "  value           %s\n  proof           %s\n",
-      entry.Place(), ToHex(opening.commitment), ToHex(hash), ToHex(opening.point),
-      ToHex(opening.value), ToHex(opening.proof))};
+  return {
+      absl::StrFormat("%s\n  commitment      %s\n  versioned hash  %s\n  point           %s\n"
+                      "  value           %s\n  proof           %s\n",
+                      entry.Place(), ToHex(opening.commitment), ToHex(hash), ToHex(opening.point),
+                      ToHex(opening.value), ToHex(opening.proof))};
 }
 
 absl::StatusOr<Rows> OpenBatch(Job& job, std::span<const Entry> batch) {
@@ -87,7 +88,8 @@ absl::StatusOr<Rows> OpenBatch(Job& job, std::span<const Entry> batch) {
 }  // namespace
 
 absl::Status Prove(const Settings& settings) {
-  FK20_RETURN_IF_ERROR(client::CheckCellIndices(settings.call.cell_indices, settings.call.cell_size));
+  FK20_RETURN_IF_ERROR(
+      client::CheckCellIndices(settings.call.cell_indices, settings.call.cell_size));
   FK20_ASSIGN_OR_RETURN(const std::unique_ptr<Job> job, Job::Start(settings));
   Work work{.with_claims = false, .check = &Entry::ExpectBlob, .summary = job->Summary("Proved")};
   if (settings.emit == Emit::kResults) {

@@ -21,7 +21,8 @@ using Results = std::vector<absl::StatusOr<BlobResult>>;
 absl::Status CheckRecoverable(const Entry& entry) {
   const Record& record = entry.record();
   if (entry.draft.evaluation) return BadInput("it is an opening; use fk20 verify");
-  const size_t cell_bytes = BytesPerCell(record.cell_size), half = CellsPerBlob(record.cell_size) / 2;
+  const size_t cell_bytes = BytesPerCell(record.cell_size),
+               half = CellsPerBlob(record.cell_size) / 2;
   if (record.blob.empty() && record.cells.size() < half) {
     return BadInput("it has %d cells, and recovery needs at least %d", record.cells.size(), half);
   }
@@ -76,7 +77,8 @@ absl::Status CheckClaims(const Record& record, const BlobResult& result, uint32_
 }
 
 // What `options` asks for, of each blob.
-absl::StatusOr<Results> Compute(Job& job, std::span<const Entry> entries, const CallOptions& options) {
+absl::StatusOr<Results> Compute(Job& job, std::span<const Entry> entries,
+                                const CallOptions& options) {
   FK20_RETURN_IF_ERROR(client::CheckCellIndices(options.cell_indices, options.cell_size));
   CallOptions wider = options;
   std::vector<client::PartialBlob> blobs;
@@ -120,16 +122,17 @@ absl::StatusOr<Rows> RecoverBatch(Job& job, std::span<const Entry> batch) {
   if (options.outputs == Outputs{}) {
     options.outputs = {.commitment = true, .cell_proofs = true, .cells = !settings.no_blobs};
   }
-  if (std::ranges::any_of(batch, [](const Entry& entry) { return !entry.record().cells.empty(); })) {
+  if (std::ranges::any_of(batch,
+                          [](const Entry& entry) { return !entry.record().cells.empty(); })) {
     options.cell_size = batch[0].record().cell_size;
   }
   FK20_ASSIGN_OR_RETURN(const Results results, Compute(job, batch, options));
   Rows rows;
   for (size_t i = 0; i < batch.size(); ++i) {
-    rows.push_back(results[i].ok() ? absl::StatusOr<Row>(ResultRow(batch[i], *results[i],
-                                                                   batch[i].record().blob, options,
-                                                                   settings))
-                                   : results[i].status());
+    rows.push_back(results[i].ok()
+                       ? absl::StatusOr<Row>(ResultRow(batch[i], *results[i],
+                                                       batch[i].record().blob, options, settings))
+                       : results[i].status());
   }
   return rows;
 }
@@ -165,11 +168,11 @@ absl::StatusOr<Rows> RecoverBlock(Job& job, std::span<const Entry> block) {
 absl::StatusOr<Rows> RecoverColumns(Job& job, const ColumnBlock& block) {
   const formats::Column& first = block.columns[0];
   if (block.columns.size() < formats::kColumns / 2) {
-    return BadInput("%s: there are %d columns of %s, and recovery needs at least %d", block.files[0],
-                    block.columns.size(),
-                    first.block.slot ? absl::StrCat("the block at slot ", *first.block.slot)
-                                     : "its block",
-                    formats::kColumns / 2);
+    return BadInput(
+        "%s: there are %d columns of %s, and recovery needs at least %d", block.files[0],
+        block.columns.size(),
+        first.block.slot ? absl::StrCat("the block at slot ", *first.block.slot) : "its block",
+        formats::kColumns / 2);
   }
   std::vector<Entry> entries;
   for (size_t blob = 0; blob < first.blobs(); ++blob) {
@@ -178,7 +181,8 @@ absl::StatusOr<Rows> RecoverColumns(Job& job, const ColumnBlock& block) {
       constexpr size_t kCellBytes = formats::kBytesPerColumnCell;
       record.cells[column.index] = column.cells.substr(blob * kCellBytes, kCellBytes);
       if (column.proofs.empty()) continue;
-      record.cell_proofs[column.index] = column.proofs.substr(blob * kBytesPerPoint, kBytesPerPoint);
+      record.cell_proofs[column.index] =
+          column.proofs.substr(blob * kBytesPerPoint, kBytesPerPoint);
     }
   }
   return (job.settings().emit == Emit::kResults ? RecoverBatch : RecoverBlock)(job, entries);

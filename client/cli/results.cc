@@ -80,8 +80,9 @@ absl::StatusOr<std::vector<size_t>> BlockOrder(std::span<const Entry> entries) {
   const uint64_t count = entries[0].draft.block_blobs.value_or(entries.size());
   for (size_t i = 0; i < std::max<uint64_t>(count, order.size()); ++i) {
     if (i < count && i < order.size() && position(order[i]) == i) continue;
-    return BadInput("%s: columns need each of the block's blobs once, and %d is missing or repeated",
-                    entries[0].file, i);
+    return BadInput(
+        "%s: columns need each of the block's blobs once, and %d is missing or repeated",
+        entries[0].file, i);
   }
   return order;
 }
@@ -119,8 +120,8 @@ absl::StatusOr<Row> BlockRow(std::span<const Entry> entries, std::span<const Blo
   FK20_ASSIGN_OR_RETURN(const std::vector<size_t> order, BlockOrder(entries));
   std::vector<formats::Column> columns;
   for (const uint32_t index : indices) {
-    formats::Column& column = columns.emplace_back(
-        formats::Column{.index = index, .block = settings.block.slot ? settings.block : first.block});
+    formats::Column& column = columns.emplace_back(formats::Column{
+        .index = index, .block = settings.block.slot ? settings.block : first.block});
     for (const size_t blob : order) {
       constexpr size_t kCellBytes = formats::kBytesPerColumnCell;
       column.cells.append(results[blob].cells, index * kCellBytes, kCellBytes);

@@ -81,8 +81,9 @@ std::string ParseHex(std::string_view text, size_t size) {
 bool ParsePoint(std::string_view text, std::string& point) {
   constexpr size_t kDigits = 2 * kBytesPerElement;
   if (formats::HasHexPrefix(text) && text.size() > 2 && text.size() <= 2 + kDigits) {
-    point = ParseHex(absl::StrCat("0x", std::string(2 + kDigits - text.size(), '0'), text.substr(2)),
-                     kBytesPerElement);
+    point =
+        ParseHex(absl::StrCat("0x", std::string(2 + kDigits - text.size(), '0'), text.substr(2)),
+                 kBytesPerElement);
   } else {
     point = formats::ParseDecimal(text).value_or("");
   }
@@ -129,9 +130,10 @@ std::vector<Flag> AllFlags(Settings& s) {
                         {"tx", Format::kTransaction},
                         {"ssz", Format::kSsz}})},
       {kJsonFlags, "json", "", "Print JSON.", Into(s.json)},
-      {kRowFlags, "jsonl", "", "Print JSON Lines: each result on a line of its own.", Into(s.jsonl)},
-      {kEmitFlags, "no_blobs", "", "Leave blobs out of the JSON, and cells unless --compute has them.",
-       Into(s.no_blobs)},
+      {kRowFlags, "jsonl", "", "Print JSON Lines: each result on a line of its own.",
+       Into(s.jsonl)},
+      {kEmitFlags, "no_blobs", "",
+       "Leave blobs out of the JSON, and cells unless --compute has them.", Into(s.no_blobs)},
       {kEmitFlags, "emit", "results|blobs|columns",
        "Write each block's blobs or data columns as a node serves them. The default is results.",
        OneOf(s.emit,
@@ -152,8 +154,7 @@ std::vector<Flag> AllFlags(Settings& s) {
       {kEncodeFlags, "hex", "", "Write a line of hex for each blob, and not raw bytes.",
        Into(s.hex)},
       {kUpgradeFlags | kEmitFlags, "binary", "",
-       "Write bytes: for upgrade one transaction, and for --emit SSZ.",
-       Into(s.binary)},
+       "Write bytes: for upgrade one transaction, and for --emit SSZ.", Into(s.binary)},
 
       {kComputeFlags, "compute", "commitment,cell_proofs,cells,blob_proof",
        "Any of these. The default is the first two, and for recover the first three.",
@@ -267,7 +268,8 @@ std::vector<Flag> Flags(Settings& settings, int groups) {
 
 absl::Status Complete(Settings& settings, int groups) {
   FK20_RETURN_IF_ERROR(CompleteOutput(settings, groups));
-  if ((groups & kOpenFlags) && settings.point.empty()) return BadInput("give the --point to open at");
+  if ((groups & kOpenFlags) && settings.point.empty())
+    return BadInput("give the --point to open at");
   if (!(groups & (kFileFlags | kShellArgument)) && !settings.files.empty()) {
     return BadInput("unexpected argument %s", absl::Utf8SafeCHexEscape(settings.files[0]));
   }

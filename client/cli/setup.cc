@@ -24,8 +24,9 @@ std::string WithMainnetMonomials(const std::string& content) {
     packed.append(std::begin(compressed), std::end(compressed));
   }
   if (const size_t brace = text.find('{'); brace != text.npos) {
-    return text.insert(brace + 1, absl::StrCat("\"g1_monomial\": ",
-                                               formats::ToHexList(packed, kBytesPerPoint), ","));
+    return text.insert(
+        brace + 1,
+        absl::StrCat("\"g1_monomial\": ", formats::ToHexList(packed, kBytesPerPoint), ","));
   }
   for (size_t at = 0; at < packed.size(); at += kBytesPerPoint) {
     absl::StrAppend(&text, "\n", absl::BytesToHexString(packed.substr(at, kBytesPerPoint)));
@@ -39,7 +40,8 @@ absl::StatusOr<std::shared_ptr<const Setup>> LoadSetup(const std::string& path) 
   FK20_ASSIGN_OR_RETURN(const std::string content, ReadSmallFile(path, kMaxSetupMib));
   absl::StatusOr<std::shared_ptr<const Setup>> setup = Setup::Parse(content);
   if (setup.ok()) return setup;
-  if (auto completed = Setup::Parse(WithMainnetMonomials(content)); completed.ok()) return completed;
+  if (auto completed = Setup::Parse(WithMainnetMonomials(content)); completed.ok())
+    return completed;
   return formats::BadInput("%s: %s", DisplayName(path), setup.status().message());
 }
 

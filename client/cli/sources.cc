@@ -24,7 +24,8 @@ absl::Status ForEachSource(std::span<const File> files, const SourceVisitor& vis
       return visited = visitor.on_file(source, content);
     };
     const auto on_special = [&](const std::string& member) {
-      visitor.on_warning(absl::StrCat(name_of(member), ": it is a link or a device, and is left out"));
+      visitor.on_warning(
+          absl::StrCat(name_of(member), ": it is a link or a device, and is left out"));
     };
     const absl::Status status =
         file.status.ok() ? formats::ForEachMember(name, input, {on_file, on_special}) : file.status;

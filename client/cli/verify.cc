@@ -20,8 +20,9 @@ constexpr std::string_view kInvalidInJson = R"("valid": false)";
 std::string ToJson(const Finding& finding, std::string_view source) {
   return absl::StrFormat(
       R"({%s, "checked": ["%s"], %s%s})", source, absl::StrJoin(finding.checked, "\", \""),
-      finding.fault.empty() ? R"("valid": true)"
-                            : absl::StrCat(kInvalidInJson, ", \"reason\": ", QuoteJson(finding.fault)),
+      finding.fault.empty()
+          ? R"("valid": true)"
+          : absl::StrCat(kInvalidInJson, ", \"reason\": ", QuoteJson(finding.fault)),
       finding.note.empty() ? "" : ", \"note\": " + QuoteJson(finding.note));
 }
 
@@ -36,7 +37,8 @@ std::string FaultAt(const Finding& finding, std::string_view place) {
 }
 
 std::string Conclusion(const Tally& tally) {
-  if (tally.errors > 0) return absl::StrCat(tally.faults, " invalid, and some input was not checked");
+  if (tally.errors > 0)
+    return absl::StrCat(tally.faults, " invalid, and some input was not checked");
   if (tally.faults > 0) return absl::StrCat(tally.faults, " invalid");
   return tally.blobs > 0 ? "all valid" : "nothing to check";
 }

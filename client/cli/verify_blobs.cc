@@ -125,7 +125,8 @@ class Verifier {
                         [](const Subject& subject) -> std::optional<Opening> {
                           const auto& claim = subject.entry.draft.evaluation;
                           if (!claim) return std::nullopt;
-                          return Opening{subject.commitment, claim->point, claim->value, claim->proof};
+                          return Opening{subject.commitment, claim->point, claim->value,
+                                         claim->proof};
                         });
   }
 

@@ -82,10 +82,9 @@ absl::Status Writer::Handle(const EndResult& end) {
   if (!end.keep) output_.reset();
   if (!output_) return absl::OkStatus();
   FK20_RETURN_IF_ERROR(CloseList());
-  commits_.push_back(
-      std::async(std::launch::async, [output = std::move(output_)]() mutable {
-        return std::exchange(output, nullptr)->Commit();
-      }));
+  commits_.push_back(std::async(std::launch::async, [output = std::move(output_)]() mutable {
+    return std::exchange(output, nullptr)->Commit();
+  }));
   return AwaitCommits(kCommitsInFlight);
 }
 

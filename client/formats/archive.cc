@@ -127,12 +127,12 @@ class Archive {
   }
 
   absl::Status Failure() const {
-    return FirstCause(
-        packed_, BadInput("the %s data is damaged or truncated: %s",
-                          packing_ == Packing::kTar  ? "tar"
-                          : packing_ == Packing::kXz ? "xz"
-                                                     : "zstd",
-                          absl::NullSafeStringView(archive_error_string(archive_.get()))));
+    return FirstCause(packed_,
+                      BadInput("the %s data is damaged or truncated: %s",
+                               packing_ == Packing::kTar  ? "tar"
+                               : packing_ == Packing::kXz ? "xz"
+                                                          : "zstd",
+                               absl::NullSafeStringView(archive_error_string(archive_.get()))));
   }
 
   Input& packed_;

@@ -45,7 +45,9 @@ class JsonFeed {
   bool overflowed() const { return token_bytes_ > kMaxJsonValueBytes; }
 
   // The whole of the string or key that the parser has just reported as `rest`.
-  std::string Complete(std::string_view rest) { return std::move(std::exchange(lifted_, {}) += rest); }
+  std::string Complete(std::string_view rest) {
+    return std::move(std::exchange(lifted_, {}) += rest);
+  }
 
   // False if nothing else is left.
   bool SkipWhiteSpace() {

@@ -24,7 +24,9 @@ constexpr size_t kMaxObjectBytes = kMaxBlobsPerBundle * 2 * (kBytesPerBlob + (16
 // An object with more is a map, whose keys mean nothing to us.
 constexpr size_t kMaxUnknownMembers = 128;
 
-bool IsKnown(std::string_view name) { return GuessField(name) != Field::kOther || IsAmbiguous(name); }
+bool IsKnown(std::string_view name) {
+  return GuessField(name) != Field::kOther || IsAmbiguous(name);
+}
 
 size_t EntryBytes(Field field) {
   if (field == Field::kBlobs) return kBytesPerBlob;
@@ -49,7 +51,8 @@ absl::StatusOr<std::string> Decode(JsonValue& value) {
 }
 
 absl::Status Blame(const JsonMember& member, size_t index, std::string_view cause) {
-  return BadInput("%s%s: %s", member.key, member.is_list ? absl::StrCat("[", index, "]") : "", cause);
+  return BadInput("%s%s: %s", member.key, member.is_list ? absl::StrCat("[", index, "]") : "",
+                  cause);
 }
 
 // Leaves the member without values.
@@ -122,7 +125,8 @@ absl::Status JsonObject::AddMember(std::string key, std::string name) {
     if (std::ranges::count(members_, key, &JsonMember::key) > 0) {
       return BadInput("the name is repeated");
     }
-    if (members_.size() > 2 * kMaxUnknownMembers) return BadInput("the name has too many spellings");
+    if (members_.size() > 2 * kMaxUnknownMembers)
+      return BadInput("the name has too many spellings");
   }
   has_claims_ |= IsClaim(guess);
   members_.push_back({std::move(key), std::move(name)});
@@ -155,14 +159,15 @@ std::string_view JsonObject::Text(std::string_view name) const {
 std::optional<uint64_t> JsonObject::Number(std::string_view name) const {
   const std::string_view text = Text(name);
   uint64_t number = 0;
-  const bool ok = HasHexPrefix(text) ? absl::SimpleHexAtoi(text, &number)
-                                     : absl::SimpleAtoi(text, &number);
+  const bool ok =
+      HasHexPrefix(text) ? absl::SimpleHexAtoi(text, &number) : absl::SimpleAtoi(text, &number);
   return ok ? std::optional(number) : std::nullopt;
 }
 
 size_t JsonObject::Count(Field field) const {
   size_t count = 0;
-  for (const JsonMember& member : members_) count += member.field == field ? member.values.size() : 0;
+  for (const JsonMember& member : members_)
+    count += member.field == field ? member.values.size() : 0;
   return count;
 }
 
@@ -185,7 +190,8 @@ absl::StatusOr<Values> JsonObject::TakeWithoutNulls(Field field) {
 
 absl::StatusOr<std::string> JsonObject::TakeOne(Field field) {
   FK20_ASSIGN_OR_RETURN(Values values, Take(field));
-  if (values.size() > 1) return BadInput("it has %d %s for one blob", values.size(), PluralOf(field));
+  if (values.size() > 1)
+    return BadInput("it has %d %s for one blob", values.size(), PluralOf(field));
   return values.empty() ? "" : std::move(values[0]);
 }
 
@@ -224,14 +230,17 @@ BlockId JsonObject::ReadBlockId() const {
   BlockId block{.slot = Number("slot"), .root = bytes("beaconblockroot")};
   if (block.root.size() != kBytesPerHash) block.root.clear();
   if (const std::optional<uint64_t> proposer = Number("proposerindex"); proposer && block.slot) {
-    block.header = absl::StrCat(NumberBytes(*block.slot), NumberBytes(*proposer), bytes("parentroot"),
-                                bytes("stateroot"), bytes("bodyroot"), bytes("signature"));
+    block.header =
+        absl::StrCat(NumberBytes(*block.slot), NumberBytes(*proposer), bytes("parentroot"),
+                     bytes("stateroot"), bytes("bodyroot"), bytes("signature"));
     if (block.header.size() != kBytesPerHeader) block.header.clear();
   }
   return block;
 }
 
-std::string JsonObject::TakeBranch() { return TakePacked(Field::kBranch, kBytesPerHash).value_or(""); }
+std::string JsonObject::TakeBranch() {
+  return TakePacked(Field::kBranch, kBytesPerHash).value_or("");
+}
 
 absl::StatusOr<Contents> JsonObject::Interpret(const ReadOptions& options) {
   const Document& document = Recognise([&](std::string_view name, bool as_list) {
@@ -314,7 +323,9 @@ absl::Status JsonObject::TakeCellBatch(Contents& contents) {
                     cells.size(), commitments.size(), indices.size(), proofs.size());
   }
   std::map<std::string_view, size_t> latest;  // Each commitment's last item.
-  const auto record_at = [&](size_t i) -> Record& { return std::get<Draft>(contents.items[i]).record; };
+  const auto record_at = [&](size_t i) -> Record& {
+    return std::get<Draft>(contents.items[i]).record;
+  };
   for (size_t i = 0; i < cells.size(); ++i) {
     const auto [item, is_new] = latest.try_emplace(commitments[i]);
     if (is_new || record_at(item->second).cells.contains(indices[i])) {
@@ -393,8 +404,10 @@ absl::Status JsonObject::TakeEntry(Kind kind, const ReadOptions& options, Conten
     draft.form = Form::kGetBlobsV4;
     if (indices.empty() && Count(Field::kCells) != kColumns) indices = options.requested_cells;
     if (indices.empty() && Count(Field::kCells) != kColumns) {
-      return BadInput("it has %d of %d cells, and only the request's mask tells which: give "
-                      "--cell_mask", Count(Field::kCells), kColumns);
+      return BadInput(
+          "it has %d of %d cells, and only the request's mask tells which: give "
+          "--cell_mask",
+          Count(Field::kCells), kColumns);
     }
   }
   FK20_RETURN_IF_ERROR(TakeCells(std::move(indices), record));
@@ -407,13 +420,15 @@ absl::Status JsonObject::TakeTheRest(Contents& contents) {
   for (JsonMember& member : members_) {
     const size_t length =
         member.is_list || member.values.empty() ? 0 : member.values[0].text.size();
-    if (member.field == Field::kResult && length != 2 + 2 * kBytesPerPoint) member.field = Field::kOther;
+    if (member.field == Field::kResult && length != 2 + 2 * kBytesPerPoint)
+      member.field = Field::kOther;
     // Only a block's empty list claims something: that it has no blobs.
     const bool of_block = member.is_list && member.name == "blobkzgcommitments";
     if (IsClaim(member.field) && (!member.values.empty() || of_block)) {
       FK20_ASSIGN_OR_RETURN(Values values, Decode(member));
       FK20_RETURN_IF_ERROR(RefuseNulls(values, member.field));
-      contents.claims.push_back({.field = member.field, .key = member.key, .values = std::move(values)});
+      contents.claims.push_back(
+          {.field = member.field, .key = member.key, .values = std::move(values)});
     } else if (member.field == Field::kWholeTransaction && length >= 2 * kBytesPerBlob) {
       contents.whole_transaction = std::move(member.values[0].text);
     } else if (member.field == Field::kOther && length >= kLongString) {

@@ -37,9 +37,9 @@ struct JsonMember {
 // What an object holds in its own members.
 struct Contents {
   std::vector<Item> items;
-  std::vector<Claim> claims;         // Those that are not yet part of an item.
-  std::vector<JsonMember> unknown;   // Each has one long string.
-  std::string whole_transaction;     // Still spelled.
+  std::vector<Claim> claims;        // Those that are not yet part of an item.
+  std::vector<JsonMember> unknown;  // Each has one long string.
+  std::string whole_transaction;    // Still spelled.
 };
 
 class JsonObject {

@@ -122,9 +122,9 @@ absl::Status JsonWalker::TakeValue(JsonValue value) {
   }
   if (level.field != Field::kOther) return Owner()->Add(std::move(value));
   // What stands under a versioned hash is a blob, however short, unless it is another hash.
-  const bool is_data = value.text.size() >= kLongString ||
-                       (!level.named_hash.empty() && HasHexPrefix(value.text) &&
-                        value.text.size() != 2 + 2 * kBytesPerHash);
+  const bool is_data =
+      value.text.size() >= kLongString || (!level.named_hash.empty() && HasHexPrefix(value.text) &&
+                                           value.text.size() != 2 + 2 * kBytesPerHash);
   if (level.is_list) return TakeUnknown(std::move(value));
   if (is_data && !IsAmbiguous(level.name)) return ReadLongString(std::move(value.text));
   return Owner()->Add(std::move(value));
@@ -247,7 +247,8 @@ absl::Status JsonWalker::MergeTransaction(size_t first_item, std::string text) {
     if (!copy || (!transaction && !draft)) return mismatch;
     FK20_RETURN_IF_ERROR(copy->Finish());
     const Record& record = copy->record;
-    if (transaction ? record.blob != transaction->bundle.blobs[i] : record.blob != draft->record.blob) {
+    if (transaction ? record.blob != transaction->bundle.blobs[i]
+                    : record.blob != draft->record.blob) {
       return mismatch;
     }
     if (draft) FK20_RETURN_IF_ERROR(Pair(ClaimsOf(record, "tx"), items.subspan(i, 1)));
@@ -260,7 +261,8 @@ absl::Status JsonWalker::PassUp(std::vector<Claim> claims) {
     return BadInput("it has commitments or proofs of more than %d blobs, but not those blobs",
                     kMaxBlobsPerBundle);
   }
-  std::ranges::move(claims, std::back_inserter(levels_.empty() ? unpaired_ : levels_.back().claims));
+  std::ranges::move(claims,
+                    std::back_inserter(levels_.empty() ? unpaired_ : levels_.back().claims));
   return absl::OkStatus();
 }
 
@@ -270,7 +272,8 @@ absl::Status JsonWalker::EndValue() {
   if (!level.named_hash.empty() && level.first_value_item >= released_) {
     const std::span<Item> items = ItemsFrom(level.first_value_item);
     Draft* draft = items.size() == 1 ? std::get_if<Draft>(&items[0]) : nullptr;
-    if (draft && draft->list_depth == ListDepth()) draft->record.ClaimVersionedHash(level.named_hash);
+    if (draft && draft->list_depth == ListDepth())
+      draft->record.ClaimVersionedHash(level.named_hash);
   }
   ++level.index;
   if (std::exchange(level.first_value_item, item_count()) == item_count()) return absl::OkStatus();

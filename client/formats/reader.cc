@@ -38,8 +38,7 @@ bool MayBeRawBlob(Input& input) {
 
 // True if each line is a document or a value of its own, going by the first.
 bool HasLines(Input& text) {
-  const std::string_view line =
-      absl::StripAsciiWhitespace(text.PeekLine(kMaxJsonValueBytes));
+  const std::string_view line = absl::StripAsciiWhitespace(text.PeekLine(kMaxJsonValueBytes));
   if (line.starts_with('{')) return line.ends_with('}');
   if (line.starts_with('[')) return line.ends_with(']');
   return line.size() > kBytesPerBlob;
@@ -63,7 +62,9 @@ Input NextLine(Input& text) {
 class Reader {
  public:
   Reader(std::string_view name, const ReadOptions& options)
-      : name_(name), options_(options), named_hash_(options.with_claims ? HashInFileName(name) : "") {}
+      : name_(name),
+        options_(options),
+        named_hash_(options.with_claims ? HashInFileName(name) : "") {}
 
   absl::Status Read(Input& input) {
     const absl::Status status = FirstCause(input, ReadFile(input));
@@ -76,7 +77,8 @@ class Reader {
     const Format format = options_.format;
     if (input.AtEnd()) {
       // SSZ spells an empty list as nothing at all, and so does a failed download.
-      if (!input.status().ok() || !options_.allow_empty_block || !absl::StrContains(name_, ".ssz")) {
+      if (!input.status().ok() || !options_.allow_empty_block ||
+          !absl::StrContains(name_, ".ssz")) {
         return BadInput("it is empty");
       }
       options_.on_warning("it is empty, and is taken for a block without blobs");
@@ -86,7 +88,8 @@ class Reader {
     if (text) {
       const bool ambiguous = format == Format::kAuto && MayBeRawBlob(input);
       by_line_ = options_.on_bad_line && HasLines(*text);
-      const absl::Status status = FirstCause(*text, by_line_ ? ReadLines(*text) : ReadText(*text, 1));
+      const absl::Status status =
+          FirstCause(*text, by_line_ ? ReadLines(*text) : ReadText(*text, 1));
       if (!status.ok() && ambiguous && blobs_ == 0) {
         return BadInput("%s (it is text; --format=raw would take the characters for the bytes)",
                         status.message());
@@ -137,7 +140,8 @@ class Reader {
     }
     if (format == Format::kAuto && LooksLikeDecimals(head)) return ReadDecimals(text, sink_);
     if (LooksLikeDigits(head)) return ReadValues(text, GuessAlphabet(head), first_line);
-    return BadInput("the format is not recognised: it is text, but not JSON, hex, base64 or decimal");
+    return BadInput(
+        "the format is not recognised: it is text, but not JSON, hex, base64 or decimal");
   }
 
   absl::Status ReadValues(Input& text, Alphabet alphabet, size_t first_line) {

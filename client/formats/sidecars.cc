@@ -22,8 +22,8 @@ size_t OffsetBefore(Input& input) {
   const std::optional<uint64_t> size = input.SizeLeft();
   if (size && *size % kBytesPerSidecar == 0) return 0;
   const std::string_view head = input.Peek(kBytesPerOffset + kBytesPerSidecar);
-  const bool has_offset = head.size() == kBytesPerOffset + kBytesPerSidecar &&
-                          OffsetAt(head, 0) == kBytesPerOffset;
+  const bool has_offset =
+      head.size() == kBytesPerOffset + kBytesPerSidecar && OffsetAt(head, 0) == kBytesPerOffset;
   // A sidecar with the index 4 begins with the same bytes. Only one reading gives a likely slot.
   return has_offset && NumberAt(head, kHeaderAt) >> 32 != 0 ? kBytesPerOffset : 0;
 }

@@ -36,8 +36,9 @@ bool IsPunctuation(char c);
 
 bool HasHexPrefix(std::string_view text);
 
-// Reads a list of hex or base64 values. White space may stand anywhere, so a line break ends a value
-// only if the line holds a blob or more. A quote, a comma, the next "0x" and base64's padding do.
+// Reads a list of hex or base64 values. White space may stand anywhere, so a line break ends a
+// value only if the line holds a blob or more. A quote, a comma, the next "0x" and base64's padding
+// do.
 class ValueReader {
  public:
   ValueReader(Input& text, Alphabet alphabet, size_t first_line = 1)

@@ -108,7 +108,9 @@ class Benchmark:
 
 def main(binary: str = FK20D) -> None:
     few, many = COUNTS
-    print(f"{'':30}{'blobs/s':>8}{'CPU µs/blob':>13}  MiB at {few:,} and {many:,} blobs", flush=True)
+    print(
+        f"{'':30}{'blobs/s':>8}{'CPU µs/blob':>13}  MiB at {few:,} and {many:,} blobs", flush=True
+    )
     with Server("--table_mib=0", binary=binary) as server, tempfile.TemporaryDirectory() as folder:
         benchmark = Benchmark(server.address, Path(folder))
         for workload in (benchmark.on_blobs, benchmark.on_columns):

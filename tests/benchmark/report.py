@@ -65,7 +65,9 @@ def measure(sample: Path) -> dict[str, Any]:
     ]
     for isa in ("auto", "scalar"):
         cpu = "--cpu", f"--isa={isa}"
-        results[f"cpu_{isa}"] = engine(*cpu, "--blobs=32", "--jobs=latency,sustained", "--seconds=2")
+        results[f"cpu_{isa}"] = engine(
+            *cpu, "--blobs=32", "--jobs=latency,sustained", "--seconds=2"
+        )
         results[f"cpu_stages_{isa}"] = engine(*cpu, "--threads=1", "--blobs=3", "--jobs=stages")
     results["service"] = service()
     results["start_s"] = statistics.median(start_seconds() for _ in range(3))

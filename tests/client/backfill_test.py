@@ -28,7 +28,9 @@ from tests.service.server import PATIENCE
 
 def fake_known(number):
     """A blob with the fake engine's results."""
-    return Known(blob(number), tag(number), tag(number), split(blob(number) * 2, 2048), [tag(number)] * 128)
+    return Known(
+        blob(number), tag(number), tag(number), split(blob(number) * 2, 2048), [tag(number)] * 128
+    )
 
 
 def claim(number, proof=None):
@@ -81,7 +83,12 @@ def test_output_dir_mirrors_the_tree_and_leaves_out_what_failed(fake, tmp_path):
     _, errors = finish(start(*job), code=BAD_INPUT)
     assert "b/bad: blob 1: element 0" in errors
     assert "c.tar/junk: " in errors
-    expected = {"a/1.bin.json": [1, 2], "a/2.json.json": [], "c.tar/x.json": [4], "c.tar/y.json": [5]}
+    expected = {
+        "a/1.bin.json": [1, 2],
+        "a/2.json.json": [],
+        "c.tar/x.json": [4],
+        "c.tar/y.json": [5],
+    }
     assert {name: commitments(output) for name, output in tree(results).items()} == expected
 
     write(inputs / "a/1.bin", "never read again")

@@ -68,7 +68,9 @@ def test_verify_names_the_false_column_and_the_false_blob(remote, pair, form):
     cell, other = (pair[1].cells[i] for i in (70, 71))
     if form == "json":
         cell, other = cell.hex().encode(), other.hex().encode()
-    output, _ = finish(start("verify", remote, "--json", "-"), file.replace(cell, other), FALSE_PROOF)
+    output, _ = finish(
+        start("verify", remote, "--json", "-"), file.replace(cell, other), FALSE_PROOF
+    )
     assert [(v.get("column"), v.get("index"), v["valid"]) for v in json.loads(output)["blobs"]] == [
         (5, None, True),
         (70, None, False),
@@ -114,7 +116,10 @@ def test_bad_columns_are_refused_with_the_cause(remote, pair):
     column = docs.column_json(pair, 3)
     ssz = columns_file(pair, [1, 2], "fulu", "ssz")
     for file, words in [
-        (columns_file(pair, HALF[1:] + HALF[1:2], "fulu", "ssz"), "63 columns of the block at slot 9"),
+        (
+            columns_file(pair, HALF[1:] + HALF[1:2], "fulu", "ssz"),
+            "63 columns of the block at slot 9",
+        ),
         ([column, column | {"column": column["column"][::-1]}], "column 3 differs"),
         (column | {"index": "128"}, "expected a number below 128"),
         (column | {"kzg_proofs": column["kzg_proofs"][:1]}, "2 cells, but 1 proofs"),

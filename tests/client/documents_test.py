@@ -150,7 +150,9 @@ def test_recover_checks_every_claim_against_what_it_recovered(remote):
         assert set(result) == {"file", "index", "cell_indices", "cells"}
         assert result["cells"] == hexes(a.cells[3:4])
         half["cells"][0] = to_hex(b.cells[64])
-        assert "does not match" in error_of(FALSE_PROOF, "recover", remote, "-", stdin=encoded(half))
+        assert "does not match" in error_of(
+            FALSE_PROOF, "recover", remote, "-", stdin=encoded(half)
+        )
 
 
 def test_a_placeholder_is_named_and_is_not_called_a_proof(remote):
@@ -183,7 +185,9 @@ FORMS = {
     "utf-16 with other letters": lambda pair: json.dumps(
         {"note": "é𝄞" * 40000, "data": docs.sidecars_json(pair)}, ensure_ascii=False
     ).encode("utf-16"),
-    "escapes": lambda pair: json.dumps({'a"\\': '\\"', **docs.bundle(pair)}).replace("e", "\\u0065"),
+    "escapes": lambda pair: json.dumps({'a"\\': '\\"', **docs.bundle(pair)}).replace(
+        "e", "\\u0065"
+    ),
 }
 PACKINGS = {
     "plain": lambda content: content,
@@ -223,7 +227,9 @@ def test_ssz_sidecars_are_told_from_raw_blobs_in_a_pipe_and_in_a_file(remote, tm
 
 @pytest.mark.parametrize("packing", ["gzip", "zstd", "xz", "tar.gz"])
 def test_damaged_packing_is_refused(packing):
-    content = bytearray(PACKINGS[packing](run("encode", "-", stdin=random.Random(2).randbytes(9999))))
+    content = bytearray(
+        PACKINGS[packing](run("encode", "-", stdin=random.Random(2).randbytes(9999)))
+    )
     assert "truncated" in error_of(BAD_INPUT, "decode", "-", stdin=bytes(content[:-9]))
     content[5000] ^= 1
     assert " data is damaged" in error_of(BAD_INPUT, "decode", "-", stdin=bytes(content))
@@ -316,7 +322,9 @@ def test_only_mainnets_setup_may_lack_its_monomial_points(remote, tmp_path):
     as_json = {"g1_lagrange": words[2:4098], "g2_monomial": words[4098:]}
     for content in ("\r\n".join(words), as_json):
         flag = f"--setup={write(tmp_path / 'setup', content)}"
-        [result] = blobs_of("prove", remote, flag, "--compute=commitment", "-", stdin=sample(1).blob)
+        [result] = blobs_of(
+            "prove", remote, flag, "--compute=commitment", "-", stdin=sample(1).blob
+        )
         assert result["commitment"] == to_hex(sample(1).commitment)
     words[2], words[3] = words[3], words[2]
     write(tmp_path / "setup", "\n".join(words))

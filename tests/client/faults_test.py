@@ -118,7 +118,11 @@ def test_only_a_verdict_makes_a_proof_false(verify, code):
 
 
 def test_cell_proofs_are_verified_by_a_server_that_lacks_the_method_for_it():
-    claim = {"blob": to_hex(blob(1)), "commitment": to_hex(tag(1)), "proofs": [to_hex(tag(2))] * 128}
+    claim = {
+        "blob": to_hex(blob(1)),
+        "commitment": to_hex(tag(1)),
+        "proofs": [to_hex(tag(2))] * 128,
+    }
     batches = []
 
     def extend(request, context):
