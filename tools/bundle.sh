@@ -23,6 +23,7 @@ for label in "${programs[@]}"; do
   relocate "$root" "bazel-bin/${path/://}" "${path/://}"
 done
 python tools/isolate.py "$root/client/c/fk20" bazel-bin/client/c/libfk20_unisolated.so "$root/client/c/libfk20.so"
+tests/benchmark/build_sidecars.sh "$root/client/c"
 
 cp --parents tests/{service,benchmark,library}/*.py deploy/smoke_* kernels/{setup,field}/*.txt \
   proto/fk20/v1/kzg_service.proto docs/{api,operations}.md VERSION "$root"

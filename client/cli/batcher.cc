@@ -22,6 +22,10 @@ size_t BlobsInFlight(const Settings& settings) {
 
 absl::Status Prepare(const Work& work, Entry& entry) {
   absl::Status status = entry.draft.Finish();
+  if (!status.ok() && !entry.draft.json_path.empty()) {
+    return formats::BadInput("%s: %sblob %d: %s", entry.file, entry.draft.json_path, entry.index,
+                             status.message());
+  }
   if (status.ok() && work.check) status = work.check(entry);
   return status.ok() ? status : entry.Blame(status);
 }

@@ -76,6 +76,7 @@ class Gunzip {
       ended_ = result == Z_STREAM_END;
       if (result == Z_BUF_ERROR) return BadInput("the gzip data is truncated");
       if (result != Z_OK && !ended_) {
+        stream_.avail_out = kChunkBytes;  // None of this piece can be trusted.
         return BadInput("the gzip data is damaged: %s", absl::NullSafeStringView(stream_.msg));
       }
     }

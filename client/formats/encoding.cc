@@ -59,8 +59,8 @@ size_t Transcode(std::string_view wide, Encoding encoding, std::string& text) {
   return written == 0 ? 0 : count * UnitBytes(encoding);
 }
 
-// Text has no control characters, and here it is mostly ASCII.
-bool IsText(std::string_view head, Encoding encoding) {
+// Text has no control characters. Unless a mark or a brace vouches for it, it is mostly ASCII.
+bool IsText(std::string_view head, Encoding encoding, bool marked) {
   std::string narrow;
   if (encoding != Encoding::UTF8) {
     if (!head.empty() && Transcode(head, encoding, narrow) == 0) return false;
@@ -71,7 +71,7 @@ bool IsText(std::string_view head, Encoding encoding) {
     if (byte < 0x20 && !absl::ascii_isspace(byte)) return false;
     ascii += byte < 0x7f;
   }
-  return head.size() <= kGlanceBytes || 2 * ascii >= head.size();
+  return marked || head.starts_with('{') || head.size() <= kGlanceBytes || 2 * ascii >= head.size();
 }
 
 absl::Status ReadText(Input& bytes, Encoding encoding, std::string& text) {
@@ -105,7 +105,7 @@ std::optional<Input> AsText(Input& bytes) {
   if (mark == 0) encoding = EncodingOfUnmarked(head);
   head.remove_prefix(mark);
   // A glance is enough to turn most raw blobs away.
-  if (!IsText(head.substr(0, kGlanceBytes), encoding) || !IsText(head, encoding)) {
+  if (!IsText(head.substr(0, kGlanceBytes), encoding, mark > 0) || !IsText(head, encoding, mark > 0)) {
     return std::nullopt;
   }
   bytes.Skip(mark);

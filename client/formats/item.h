@@ -54,6 +54,7 @@ struct Draft {
   std::optional<Evaluation> evaluation;  // With it, the record needs no blob and no cells.
   Form form = Form::kSsz;
   size_t list_depth = 0;  // How many lists or containers it lies in.
+  std::string json_path;  // Such as "data[1]: ", to stand before the errors of Finish.
 
   // From a blob sidecar.
   BlockId block;

@@ -162,6 +162,7 @@ absl::Status JsonWalker::ReadLongString(std::string text) {
 void JsonWalker::Hold(Item item) {
   if (auto* draft = std::get_if<Draft>(&item)) {
     draft->list_depth += ListDepth();
+    if (const std::string path = Path(); !path.empty()) draft->json_path = path + ": ";
     if (draft->form == Form::kSsz) draft->form = Form::kJson;
   }
   held_.push_back(std::move(item));

@@ -175,7 +175,7 @@ class Reader {
     if (std::holds_alternative<Column>(item)) return BadInput("it holds data columns, not blobs");
     if (!draft || draft->evaluation) return BadInput("it has commitments, but not their blobs");
     if (const absl::Status status = draft->Finish(); !status.ok()) {
-      return BadInput("blob %d: %s", blobs_ - 1, status.message());
+      return BadInput("%sblob %d: %s", draft->json_path, blobs_ - 1, status.message());
     }
     return Called(options_.on_record(std::move(draft->record)));
   }

@@ -74,7 +74,7 @@ bool ValueReader::Next() {
     SkipCharacter();
     SkipCharacter();
   }
-  digits_ = digits_on_line_ = padding_ = 0;
+  digits_ = digits_on_line_ = digits_in_word_ = padding_ = 0;
   pending_.clear();
   in_value_ = true;
   return true;
@@ -112,6 +112,7 @@ absl::Status ValueReader::Gather() {
     pending_ += text.substr(0, run);
     digits_ += run;
     digits_on_line_ += run;
+    digits_in_word_ += run;
     column_ += run;
     text_.Skip(run);
     return absl::OkStatus();
@@ -120,11 +121,16 @@ absl::Status ValueReader::Gather() {
     FK20_RETURN_IF_ERROR(SkipEnding());
     return Close();
   }
-  if (text[0] == '\n' || text[0] == '\r') {
-    const size_t bytes = hex() ? digits_on_line_ / 2 : digits_on_line_ / 4 * 3;
-    if (!quote_ && bytes >= kBytesPerBlob && (hex() || digits_ % 4 == 0)) return Close();
-    digits_on_line_ = 0;
+  const bool line_ends = text[0] == '\n' || text[0] == '\r';
+  const auto bytes = [&](size_t digits) { return hex() ? digits / 2 : digits / 4 * 3; };
+  const bool line_of_blobs =
+      line_ends && bytes(digits_on_line_) >= kBytesPerBlob && bytes(digits_) % kBytesPerBlob == 0;
+  if ((bytes(digits_in_word_) >= kBytesPerBlob || line_of_blobs) && !quote_ &&
+      (hex() || digits_ % 4 == 0)) {
+    return Close();
   }
+  digits_in_word_ = 0;
+  if (line_ends) digits_on_line_ = 0;
   SkipCharacter();
   return absl::OkStatus();
 }

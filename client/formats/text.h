@@ -36,9 +36,9 @@ bool IsPunctuation(char c);
 
 bool HasHexPrefix(std::string_view text);
 
-// Reads a list of hex or base64 values. White space may stand anywhere, so a line break ends a
-// value only if the line holds a blob or more. A quote, a comma, the next "0x" and base64's padding
-// do.
+// Reads a list of hex or base64 values. White space may stand anywhere, so it ends a value only
+// after a word as long as a blob, or a line of whole blobs. A quote, a comma, the next "0x" and
+// base64's padding always do.
 class ValueReader {
  public:
   ValueReader(Input& text, Alphabet alphabet, size_t first_line = 1)
@@ -75,6 +75,7 @@ class ValueReader {
   char quote_ = 0;  // The one that opened the value, if any.
   size_t digits_ = 0;
   size_t digits_on_line_ = 0;
+  size_t digits_in_word_ = 0;
   size_t padding_ = 0;
   std::string pending_;  // Digits that are not yet decoded.
 };

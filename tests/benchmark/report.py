@@ -18,7 +18,9 @@ FULL_SIZE_SERVER = ("--engine=cuda", "--table_mib=0")
 
 
 def run(*command: str) -> Any:
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    result = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    print(*command, result, file=sys.stderr, flush=True)  # A later failure does not lose it.
+    return result
 
 
 def engine(*flags: str) -> Any:

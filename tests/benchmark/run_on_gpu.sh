@@ -46,14 +46,25 @@ step_soak() { tests/service/soak/soak --duration=3m -- --engine=cuda; }
 
 step_bystander() { FK20_TEST_TABLE_MIB=0 python3 -m tests.service.bystander 180 --engine=cuda; }
 
-step_library() {
+# Runs a command while FK20_SERVER names a server with its default flags.
+with_server() {
   coproc server { exec server/fk20d --engine=cuda --listen=127.0.0.1:0; }
   local ready status=0
-  read -r ready <&"${server[0]}" && FK20_SERVER=${ready##* } python3 -m tests.benchmark.library || status=1
+  read -r ready <&"${server[0]}" && FK20_SERVER=${ready##* } "$@" || status=1
   # shellcheck disable=SC2154 # coproc sets it.
-  kill "$server_PID"
+  kill "$server_PID" && wait "$server_PID"
   return "$status"
 }
+
+step_library() { with_server python3 -m tests.benchmark.library; }
+
+time_sidecars() {
+  printf 'go-ethereum as published: ' && client/c/sidecar &&
+    printf 'with go-eth-kzg replaced: ' && client/c/sidecar_replaced &&
+    printf 'with the pure Go client: ' && client/c/sidecar pure
+}
+
+step_sidecar() { with_server time_sidecars; }
 
 step_cpu() { python3 -m tests.benchmark.cpu; }
 
@@ -61,7 +72,7 @@ step_cli() { python3 -m tests.benchmark.cli; }
 
 step_differential() { python3 -m tests.library.differential; }
 
-(($#)) || set -- kernels service sanitizers agreement benchmark soak bystander library cpu cli differential
+(($#)) || set -- kernels service sanitizers agreement benchmark soak bystander library sidecar cpu cli differential
 status=0
 for step in "$@"; do
   if [[ $(type -t "step_$step") != function ]]; then

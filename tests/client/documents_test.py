@@ -183,7 +183,7 @@ FORMS = {
     "decimal lists": lambda pair: [decimals(b) for b in pair],
     "decimal strings": lambda pair: [{"blob": list(map(str, decimals(b)))} for b in pair],
     "utf-16 with other letters": lambda pair: json.dumps(
-        {"note": "é𝄞" * 40000, "data": docs.sidecars_json(pair)}, ensure_ascii=False
+        {"notes": ["é𝄞" * 2000] * 20, "data": docs.sidecars_json(pair)}, ensure_ascii=False
     ).encode("utf-16"),
     "escapes": lambda pair: json.dumps({'a"\\': '\\"', **docs.bundle(pair)}).replace(
         "e", "\\u0065"

@@ -55,7 +55,7 @@ class Reactor final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc::Byt
   void OnReadDone(bool ok) override {
     if (!ok) return;
     std::string bytes = Flatten(response_);
-    if (Name(call_.method).starts_with("Verify")) bytes = WithoutReasons(bytes);
+    if (call_.method.starts_with("Verify")) bytes = WithoutReasons(bytes);
     if (!shed_ && matched_ < call_.responses.size() && bytes == call_.responses[matched_]) {
       ++matched_;
     } else if (call_.method == "Stream" && matched_ == 0 && !shed_ && IsShedJob(bytes)) {
@@ -69,7 +69,7 @@ class Reactor final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc::Byt
   void OnDone(const grpc::Status& status) override {
     const Outcome outcome = Judge(status.error_code());
     if (outcome == Outcome::kWrong) {
-      std::cerr << absl::StrCat("wrong answer to ", Name(call_.method), " after ", matched_,
+      std::cerr << absl::StrCat("wrong answer to ", call_.method, " after ", matched_,
                                 " good responses: ", status.error_code(), " ",
                                 status.error_message(), "\n");
     }
