@@ -105,7 +105,8 @@ std::optional<Input> AsText(Input& bytes) {
   if (mark == 0) encoding = EncodingOfUnmarked(head);
   head.remove_prefix(mark);
   // A glance is enough to turn most raw blobs away.
-  if (!IsText(head.substr(0, kGlanceBytes), encoding, mark > 0) || !IsText(head, encoding, mark > 0)) {
+  if (!IsText(head.substr(0, kGlanceBytes), encoding, mark > 0) ||
+      !IsText(head, encoding, mark > 0)) {
     return std::nullopt;
   }
   bytes.Skip(mark);

@@ -52,7 +52,7 @@ absl::StatusOr<std::unique_ptr<Engine>> NewCudaEngine(const std::shared_ptr<cons
   const size_t table_bytes = DefaultTableBytes(gpu);
   const auto full = [&](std::string_view cause) {
     return absl::ResourceExhaustedError(
-        absl::StrFormat("%s; %d of the %d MiB of GPU %d's memory were free", cause,
+        absl::StrFormat("%s; %d of the %d MiB of memory on GPU %d were free", cause,
                         gpu.free_bytes >> 20, gpu.total_bytes >> 20, ordinal));
   };
   if (options.table_mib == 0 && table_bytes < kLeastDefaultTableBytes) {

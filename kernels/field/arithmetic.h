@@ -2,6 +2,9 @@
 // Montgomery<Prime>.
 #pragma once
 
+#include <array>
+#include <bit>
+#include <cstdint>
 #include <type_traits>
 
 #include "kernels/field/limbs.h"
@@ -40,6 +43,22 @@ struct Native {
   static Number Square(const Number& a) { return Call(Prime::kSquare, a); }
   static Number SumOfProducts(const Number& a, const Number& b, const Number& c, const Number& d) {
     return Add(Multiply(a, b), Multiply(c, d));
+  }
+  // blst does not export this for Fp.
+  static Number Halve(const Number& a) {
+    constexpr int kWords = Prime::kLimbs / 2;
+    using Words = std::array<uint64_t, kWords>;
+    constexpr auto kModulus = std::bit_cast<Words>(Prime::kModulus);
+    auto words = std::bit_cast<Words>(a);
+    const uint64_t odd = -(words[0] & 1);
+    unsigned __int128 sum = 0;
+    FK20_UNROLL
+    for (int i = 0; i < kWords; ++i) {
+      sum = (sum >> 64) + words[i] + (kModulus[i] & odd);
+      words[i] = static_cast<uint64_t>(sum) >> 1;
+      if (i > 0) words[i - 1] |= static_cast<uint64_t>(sum) << 63;
+    }
+    return std::bit_cast<Number>(words);
   }
   static Number Invert(const Number& a) { return Call(Prime::kInvert, a); }
   static bool ForAnyThread(bool condition) { return condition; }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "kernels/field/arithmetic.h"
 #include "kernels/field/inverse.h"
@@ -93,18 +94,23 @@ class Field {
     return Field(Select(condition, a.value_, b.value_));
   }
 
-  FK20_HD Field operator+(const Field& b) const { return Field(Arithmetic::Add(value_, b.value_)); }
+  FK20_HD Field operator+(const Field& b) const {
+    return {std::in_place, [&] { return Arithmetic::Add(value_, b.value_); }};
+  }
   FK20_HD Field operator-(const Field& b) const {
-    return Field(Arithmetic::Subtract(value_, b.value_));
+    return {std::in_place, [&] { return Arithmetic::Subtract(value_, b.value_); }};
   }
   FK20_HD Field operator*(const Field& b) const {
-    return Field(Arithmetic::Multiply(value_, b.value_));
+    return {std::in_place, [&] { return Arithmetic::Multiply(value_, b.value_); }};
   }
-  FK20_HD Field Square() const { return Field(Arithmetic::Square(value_)); }
+  FK20_HD Field Square() const {
+    return {std::in_place, [&] { return Arithmetic::Square(value_); }};
+  }
   // ab + cd, which the device reduces once.
   FK20_HD static Field SumOfProducts(const Field& a, const Field& b, const Field& c,
                                      const Field& d) {
-    return Field(Arithmetic::SumOfProducts(a.value_, b.value_, c.value_, d.value_));
+    return {std::in_place,
+            [&] { return Arithmetic::SumOfProducts(a.value_, b.value_, c.value_, d.value_); }};
   }
 
   // A branch around a product must go by this, in case threads have to multiply together.
@@ -119,7 +125,9 @@ class Field {
 #endif
   }
 
-  FK20_HD Field Half() const { return Field(Portable::Halve(value_)); }
+  FK20_HD Field Half() const {
+    return {std::in_place, [&] { return Arithmetic::Halve(value_); }};
+  }
   FK20_HD Field operator-() const { return Zero() - *this; }
   FK20_HD Field& operator+=(const Field& b) { return *this = *this + b; }
   FK20_HD Field& operator-=(const Field& b) { return *this = *this - b; }
@@ -147,6 +155,9 @@ class Field {
   using Portable = Montgomery<Prime>;
 
   FK20_HD constexpr explicit Field(const Number& montgomery) : value_(montgomery) {}
+  // Copying a fresh result would stall a CPU: blst stores 8 bytes at a time, and a copy loads 16.
+  template <typename Compute>
+  FK20_HD Field(std::in_place_t /*tag*/, Compute compute) : value_(compute()) {}
 
   Number value_;
 };

@@ -38,17 +38,23 @@ def bench(server: Server, *flags: str) -> Any:
     return run("client/fk20", "bench", "--json", address, "--duration=3s", *flags)
 
 
+def lone_calls(server: Server, *flags: str) -> dict[str, Any]:
+    return {
+        "lone": bench(server, *flags),
+        "recover": bench(server, "--method=recover", "--batch=72", *flags),
+        "verify": bench(server, "--method=verify", "--batch=72", "--columns=128", *flags),
+        "column": bench(server, "--method=verify", "--batch=21", *flags),
+    }
+
+
 def service() -> dict[str, Any]:
     flood = "--batch=16", "--concurrency=64"
     with Server(*FULL_SIZE_SERVER) as server:
-        results = {
-            "stock": stock.measure(server.stub),
-            "lone": bench(server),
-            "sustained": bench(server, *flood),
-            "recover": bench(server, "--method=recover", "--batch=72"),
-            "verify": bench(server, "--method=verify", "--batch=72", "--columns=128"),
-            "column": bench(server, "--method=verify", "--batch=21"),
-        }
+        results = {"stock": stock.measure(server.stub), "sustained": bench(server, *flood)}
+        results |= lone_calls(server)
+    # An engine that computes nothing leaves the cost of the call itself.
+    with Server(binary="tests/service/fake_fk20d", env={"FK20_TEST_GPU_SHAPE": "1"}) as server:
+        results["transport"] = lone_calls(server, "--check=0")
     with Server("--engine=cuda", "--table_mib=2048") as server:
         return results | {"sustained_2048": bench(server, *flood)}
 

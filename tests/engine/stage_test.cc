@@ -169,7 +169,9 @@ TEST_P(StageTest, EachStageMatchesItsTwin) {
   }
 }
 
-TEST_P(StageTest, TheHostGetsTheSameByTheTensorCoresAlgorithm) {
+class HostStageTest : public StageTest {};
+
+TEST_P(HostStageTest, TheTensorCoresAlgorithmGivesTheSame) {
   EXPECT_EQ(Compare(64, 1, /*plant=*/false, /*tensor_twin=*/true), Mismatches{});
 }
 
@@ -183,6 +185,7 @@ TEST_P(StageTest, APlantedErrorShowsInEachStageOfItsOwnRowAlone) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, StageTest, ::testing::Values("cpu", "cuda"), PlaceTest::Name);
+INSTANTIATE_TEST_SUITE_P(, HostStageTest, ::testing::Values("cpu"), PlaceTest::Name);
 
 }  // namespace
 }  // namespace fk20::testing

@@ -41,7 +41,7 @@ def test_an_old_driver_is_named_in_one_line_and_the_cpu_does_not_take_the_gpus_t
 @pytest.mark.skipif(ENGINE != "cuda", reason="no GPU")
 def test_a_full_gpu_is_an_error_that_names_the_memory():
     with (
-        pytest.raises(RuntimeError, match=r"MiB of GPU 0's memory were free") as refusal,
+        pytest.raises(RuntimeError, match=r"MiB of memory on GPU 0 were free") as refusal,
         contextlib.ExitStack() as others,
     ):
         while True:

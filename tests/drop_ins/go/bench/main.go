@@ -24,7 +24,7 @@ func main() {
 		}
 	}
 	var times []time.Duration
-	for began := time.Now(); len(times) < 7 || time.Since(began) < 6*time.Second; {
+	for began := time.Now(); len(times) < 4 || time.Since(began) < 2*time.Second; {
 		start := time.Now()
 		sidecar, err := build(blobs)
 		times = append(times, time.Since(start))
