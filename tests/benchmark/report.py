@@ -15,6 +15,7 @@ from tests.service.server import Server
 
 SIZES = "1,2,4,6,8,12,16,21,32,48,72,128,256,512,1024,2048,5120"
 FULL_SIZE_SERVER = ("--engine=cuda", "--table_mib=0")
+FAKE = "tests/service/fake_fk20d"
 
 
 def run(*command: str) -> Any:
@@ -38,23 +39,21 @@ def bench(server: Server, *flags: str) -> Any:
     return run("client/fk20", "bench", "--json", address, "--duration=3s", *flags)
 
 
-def lone_calls(server: Server, *flags: str) -> dict[str, Any]:
-    return {
-        "lone": bench(server, *flags),
-        "recover": bench(server, "--method=recover", "--batch=72", *flags),
-        "verify": bench(server, "--method=verify", "--batch=72", "--columns=128", *flags),
-        "column": bench(server, "--method=verify", "--batch=21", *flags),
-    }
-
-
 def service() -> dict[str, Any]:
-    flood = "--batch=16", "--concurrency=64"
+    flood, recovery = ("--batch=16", "--concurrency=64"), ("--method=recover", "--batch=72")
     with Server(*FULL_SIZE_SERVER) as server:
-        results = {"stock": stock.measure(server.stub), "sustained": bench(server, *flood)}
-        results |= lone_calls(server)
+        results = {
+            "stock": stock.measure(server.stub),
+            "lone": bench(server),
+            "sustained": bench(server, *flood),
+            "recover": bench(server, *recovery),
+            "verify": bench(server, "--method=verify", "--batch=72", "--columns=128"),
+            "column": bench(server, "--method=verify", "--batch=21"),
+        }
     # An engine that computes nothing leaves the cost of the call itself.
-    with Server(binary="tests/service/fake_fk20d", env={"FK20_TEST_GPU_SHAPE": "1"}) as server:
-        results["transport"] = lone_calls(server, "--check=0")
+    with Server("--self_check=off", binary=FAKE, env={"FK20_TEST_GPU_SHAPE": "1"}) as server:
+        results["lone_transport"] = bench(server, "--check=0")
+        results["recover_transport"] = bench(server, *recovery, "--check=0")
     with Server("--engine=cuda", "--table_mib=2048") as server:
         return results | {"sustained_2048": bench(server, *flood)}
 
