@@ -105,7 +105,7 @@ void Channel::Reconnect() const {
   grpc::experimental::ChannelResetConnectionBackoff(channel_.get());
 }
 
-absl::StatusOr<std::string> Channel::Call(const std::string& method, const absl::Cord& request,
+absl::StatusOr<absl::Cord> Channel::Call(const std::string& method, const absl::Cord& request,
                                           const Limit& limit) const {
   CallState call(options_, limit);
   grpc::ByteBuffer response;
@@ -115,12 +115,12 @@ absl::StatusOr<std::string> Channel::Call(const std::string& method, const absl:
   reader->Finish(&response, &call.status, &call);
   call.Await();
   FK20_RETURN_IF_ERROR(FromGrpc(call.status));
-  return Flatten(response);
+  return ToCord(response);
 }
 
 absl::Status Channel::Stream(const std::string& method,
                              const std::function<std::optional<absl::Cord>()>& next,
-                             const std::function<bool(const std::string&)>& accept,
+                             const std::function<bool(const absl::Cord&)>& accept,
                              const Limit& limit) const {
   CallState call(options_, limit);
   const auto stream = grpc::GenericStub(channel_).PrepareCall(&call.context, method, &call.queue);
@@ -147,7 +147,7 @@ absl::Status Channel::Stream(const std::string& method,
       writing = ok && reading && !wrote_all;
       if (writing) write();
     } else {
-      reading = ok && accept(Flatten(response));
+      reading = ok && accept(ToCord(response));
       if (reading) stream->Read(&response, &reading);
       if (ok && !reading) call.context.TryCancel();
     }

@@ -34,14 +34,14 @@ class Channel {
   Channel(const RemoteOptions& options, absl::Duration ping_interval);
 
   // `method` is a path, such as "/fk20.v1.KzgService/Prove".
-  absl::StatusOr<std::string> Call(const std::string& method, const absl::Cord& request,
+  absl::StatusOr<absl::Cord> Call(const std::string& method, const absl::Cord& request,
                                    const Limit& limit) const;
 
   // Writes what `next` returns until it returns nothing, and meanwhile hands the responses to
   // `accept`, which returns false to cancel the stream. Both run on the calling thread.
   absl::Status Stream(const std::string& method,
                       const std::function<std::optional<absl::Cord>()>& next,
-                      const std::function<bool(const std::string&)>& accept,
+                      const std::function<bool(const absl::Cord&)>& accept,
                       const Limit& limit) const;
 
   // Looks the name up and connects now, if gRPC was waiting to do either again.

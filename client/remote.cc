@@ -118,7 +118,7 @@ class Remote final : public Backend {
     using grpc::health::v1::HealthCheckResponse;
     const Limit limit = LimitOf(options);
     return link_.Once(limit, [&](const Channel& channel) -> absl::Status {
-      FK20_ASSIGN_OR_RETURN(const std::string bytes,
+      FK20_ASSIGN_OR_RETURN(const absl::Cord bytes,
                             channel.Call("/grpc.health.v1.Health/Check", {}, limit));
       FK20_ASSIGN_OR_RETURN(const auto response, Parse<HealthCheckResponse>(bytes));
       if (response.status() == HealthCheckResponse::SERVING) return absl::OkStatus();
@@ -213,7 +213,7 @@ class Remote final : public Backend {
   absl::StatusOr<Response> Call(std::string_view method, const absl::Cord& request,
                                 const Limit& limit) {
     const std::string path = absl::StrCat("/fk20.v1.KzgService/", method);
-    absl::StatusOr<std::string> response;
+    absl::StatusOr<absl::Cord> response;
     FK20_RETURN_IF_ERROR(link_.Retry(limit, [&](const Channel& channel) {
       response = channel.Call(path, request, limit);
       return Link::Attempt{response.status()};

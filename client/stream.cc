@@ -39,7 +39,7 @@ class StreamedCall {
     absl::Status refusal;
     const absl::Status finish = channel.Stream(
         "/fk20.v1.KzgService/Stream", [&] { return NextJob(sent); },
-        [&](const std::string& response) {
+        [&](const absl::Cord& response) {
           const absl::Status status = Accept(response);
           if (!status.ok()) refusal = status;
           return status.ok() || IsOutage(status);  // The other jobs may yet be answered.
@@ -65,7 +65,7 @@ class StreamedCall {
     return SerializeStreamRequest(id, source_, SerializeJob(job, source_, options_));
   }
 
-  absl::Status Accept(const std::string& bytes) {
+  absl::Status Accept(const absl::Cord& bytes) {
     FK20_ASSIGN_OR_RETURN(auto response, Parse<v1::StreamResponse>(bytes));
     if (response.has_job_error()) return ToStatus(response.job_error());
     if (response.id() >= pending_.size() || response.index() >= pending_.size() - response.id()) {

@@ -38,7 +38,7 @@ absl::StatusOr<Verdict> FromWire(const v1::Verdict& verdict);
 absl::StatusOr<Opening> FromWire(const v1::Opening& opening);
 
 template <typename Response>
-absl::StatusOr<Response> Parse(const std::string& bytes) {
+absl::StatusOr<Response> Parse(const absl::Cord& bytes) {
   Response response;
   if (response.ParseFromString(bytes)) return response;
   return absl::InternalError("the service's response is not a valid message");

@@ -5,7 +5,6 @@
 #include <grpcpp/support/slice.h>
 
 #include <memory>
-#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -28,15 +27,21 @@ inline grpc::ByteBuffer ToByteBuffer(absl::Cord cord) {
   return {slices.data(), slices.size()};
 }
 
-inline std::string Flatten(const grpc::ByteBuffer& buffer) {
+// Shares memory rather than copy it.
+inline absl::Cord ToCord(const grpc::ByteBuffer& buffer) {
+  constexpr size_t kWorthSharing = 512;  // And longer than what a slice holds inline.
   std::vector<grpc::Slice> slices;
-  std::string bytes;
-  if (!buffer.Dump(&slices).ok()) return bytes;
-  bytes.reserve(buffer.Length());
-  for (const grpc::Slice& slice : slices) {
-    bytes.append(reinterpret_cast<const char*>(slice.begin()), slice.size());
+  absl::Cord cord;
+  if (!buffer.Dump(&slices).ok()) return cord;
+  for (grpc::Slice& slice : slices) {
+    const std::string_view bytes(reinterpret_cast<const char*>(slice.begin()), slice.size());
+    if (bytes.size() < kWorthSharing) {
+      cord.Append(bytes);
+    } else {
+      cord.Append(absl::MakeCordFromExternal(bytes, [owner = std::move(slice)] {}));
+    }
   }
-  return bytes;
+  return cord;
 }
 
 }  // namespace fk20

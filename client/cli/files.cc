@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "absl/strings/resize_and_overwrite.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 
@@ -162,11 +163,14 @@ formats::Input OpenInput(const std::string& path, const ReadHooks& hooks) {
   const auto source = [descriptor, closer, hooks, is_pipe = !size,
                        after_line = false](std::string& buffer) mutable {
     if (is_pipe && !AwaitBytes(descriptor, hooks, after_line)) return absl::CancelledError();
-    char piece[kReadBytes];
-    const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor, piece, sizeof piece));
+    const size_t before = buffer.size();
+    ssize_t count = 0;
+    absl::StringResizeAndOverwrite(buffer, before + kReadBytes, [&](char* bytes, size_t) {
+      count = TEMP_FAILURE_RETRY(read(descriptor, bytes + before, kReadBytes));
+      return before + std::max<ssize_t>(count, 0);
+    });
     if (count < 0) return BadInput("%s", std::strerror(errno));
-    buffer.append(piece, count);
-    after_line = count > 0 && piece[count - 1] == '\n';
+    after_line = count > 0 && buffer.back() == '\n';
     hooks.on_read(count);
     return absl::OkStatus();
   };

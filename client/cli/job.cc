@@ -314,7 +314,7 @@ absl::Status Job::Run(const Work& work) {
   });
   Pass(settings_, work, *writer_, stop_, results, lists).Read(files_);
   return writer_->Finish([&](const Tally& tally) {
-    const std::string summary = work.summary ? work.summary(tally) : "";
+    std::string summary = work.summary ? work.summary(tally) : "";
     if (results.skipped() == 0) return summary;
     return absl::StrCat(summary, "Skipped ", results.skipped(), " whose results exist.\n");
   });

@@ -65,7 +65,7 @@ class Gunzip {
   // Several gzip files may follow each other, and zeros may pad the last.
   absl::Status Inflate() {
     while (stream_.avail_out == kChunkBytes) {
-      while (ended_ && packed_.Peek(1) == std::string_view("", 1)) packed_.Skip(1);
+      while (ended_ && packed_.Peek(1).starts_with('\0')) packed_.Skip(1);
       const std::string_view bytes = packed_.PeekSome().substr(0, kChunkBytes);
       if (ended_ && bytes.empty()) break;
       if (ended_) inflateReset(&stream_);

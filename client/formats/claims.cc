@@ -58,8 +58,10 @@ absl::Status PairWithBlobs(Field field, const Values& values, std::span<Draft* c
                     proofs ? ", expected 1 or 128 for each" : "");
   }
   for (size_t i = 0; i < values.size(); ++i) {
-    Record& record = drafts[per_cell ? i / kColumns : i]->record;
+    Draft& draft = *drafts[per_cell ? i / kColumns : i];
+    Record& record = draft.record;
     if (per_cell) {
+      draft.DecodeCellProofs();
       FK20_RETURN_IF_ERROR(ClaimProof(values[i], record.cell_proofs[i % kColumns]));
     } else if (field == Field::kVersionedHashes) {
       record.ClaimVersionedHash(values[i]);

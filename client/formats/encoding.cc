@@ -76,9 +76,7 @@ bool IsText(std::string_view head, Encoding encoding, bool marked) {
 
 absl::Status ReadText(Input& bytes, Encoding encoding, std::string& text) {
   if (encoding == Encoding::UTF8) {
-    const std::string_view chunk = bytes.PeekSome();
-    text += chunk;
-    bytes.Skip(chunk.size());
+    bytes.MoveSome(text);
     return absl::OkStatus();
   }
   const std::string_view chunk = bytes.Peek(kChunkBytes);

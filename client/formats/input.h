@@ -56,6 +56,19 @@ class Input {
     if (size_) *size_ -= std::min<uint64_t>(*size_, size);
   }
 
+  // Consumes what PeekSome gives, and appends it to `bytes`: without a copy, if that is empty.
+  void MoveSome(std::string& bytes) {
+    const std::string_view some = PeekSome();
+    const bool whole = start_ == 0;
+    Skip(some.size());
+    if (whole && bytes.empty()) {
+      bytes.swap(buffer_);
+      start_ = 0;
+    } else {
+      bytes += some;
+    }
+  }
+
   // How many bytes remain, if that is known without reading them.
   std::optional<uint64_t> SizeLeft() const { return source_ ? size_ : buffer_.size() - start_; }
 

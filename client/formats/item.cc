@@ -1,5 +1,7 @@
 #include "client/formats/item.h"
 
+#include "absl/log/absl_check.h"
+#include "absl/strings/escaping.h"
 #include "client/formats/input.h"
 #include "client/formats/little_endian.h"
 #include "client/formats/text.h"
@@ -36,7 +38,18 @@ void Draft::ReadBranch(std::string_view branch) {
   if (IsZero(length.substr(kBytesPerNumber)) && !IsZero(length)) block_blobs = NumberAt(length, 0);
 }
 
+void Draft::DecodeCellProofs() {
+  if (cell_proof_digits.empty()) return;
+  std::string packed;
+  ABSL_CHECK(absl::HexStringToBytes(std::exchange(cell_proof_digits, {}), &packed));
+  for (std::string& proof : Unpack(packed, kBytesPerPoint)) {
+    record.cell_proofs.emplace_hint(record.cell_proofs.end(), record.cell_proofs.size(),
+                                    std::move(proof));
+  }
+}
+
 absl::Status Draft::Finish() {
+  DecodeCellProofs();
   if (!blob_text.empty()) {
     absl::StatusOr<std::string> blob = DecodeValue(std::exchange(blob_text, {}));
     if (!blob.ok()) return BadInput("the blob: %s", blob.status().message());

@@ -51,6 +51,7 @@ struct Evaluation {
 struct Draft {
   Record record;
   std::string blob_text;                 // If set, record.blob is still spelled here.
+  std::string cell_proof_digits;         // If set, so is record.cell_proofs: all, in checked hex.
   std::optional<Evaluation> evaluation;  // With it, the record needs no blob and no cells.
   Form form = Form::kSsz;
   size_t list_depth = 0;  // How many lists or containers it lies in.
@@ -66,6 +67,9 @@ struct Draft {
 
   // Takes what it can from a sidecar's branch, of kBytesPerCommitmentBranch bytes.
   void ReadBranch(std::string_view branch);
+
+  // The part of Finish that cannot fail, for whoever needs record.cell_proofs sooner.
+  void DecodeCellProofs();
 
   // Makes `record` whole and checked.
   absl::Status Finish();

@@ -106,6 +106,20 @@ absl::StatusOr<std::map<uint32_t, std::string>> ByCell(Values values, Field fiel
   return by_index;
 }
 
+// The digits of a whole list of cell proofs in plain hex, or else nothing.
+std::string CellProofDigits(const JsonMember& member) {
+  constexpr size_t kDigits = 2 * kBytesPerPoint;
+  if (member.values.size() != kColumns) return "";
+  std::string digits;
+  digits.reserve(kColumns * kDigits);
+  for (const JsonValue& value : member.values) {
+    if (value.text.size() != 2 + kDigits || !HasHexPrefix(value.text)) return "";
+    digits.append(value.text, 2);
+  }
+  if (CountDigits(digits.c_str(), Alphabet::kHex) != digits.size()) return "";
+  return digits;
+}
+
 // The first half of the cells are the blob.
 void JoinFirstHalf(Record& record) {
   const uint32_t half = CellsPerBlob(record.cell_size) / 2;
@@ -409,6 +423,13 @@ absl::Status JsonObject::TakeEntry(Kind kind, const ReadOptions& options, Conten
           "--cell_mask",
           Count(Field::kCells), kColumns);
     }
+  }
+  // The usual entry, a blob with all its proofs, leaves their decoding to Finish.
+  if (indices.empty() && Count(Field::kCellProofs) == kColumns &&
+      Count(Field::kProofs) + Count(Field::kCellSize) == 0) {
+    JsonMember& proofs = *std::ranges::find(members_, Field::kCellProofs, &JsonMember::field);
+    draft.cell_proof_digits = CellProofDigits(proofs);
+    if (!draft.cell_proof_digits.empty()) proofs.values.clear();
   }
   FK20_RETURN_IF_ERROR(TakeCells(std::move(indices), record));
   if (!draft.has_blob()) JoinFirstHalf(record);

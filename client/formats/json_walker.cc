@@ -240,7 +240,7 @@ absl::Status JsonWalker::MergeTransaction(size_t first_item, std::string text) {
   const std::span<Item> items = ItemsFrom(first_item);
   const auto* transaction = std::get_if<Transaction>(items.empty() ? nullptr : &items[0]);
   const size_t count = transaction ? transaction->bundle.blobs.size() : items.size();
-  const absl::Status mismatch = BadInput("\"raw\" and \"tx\" hold different blobs");
+  absl::Status mismatch = BadInput("\"raw\" and \"tx\" hold different blobs");
   if (!copies.empty() && copies.size() != count) return mismatch;
   for (size_t i = 0; i < copies.size(); ++i) {
     Draft* copy = std::get_if<Draft>(&copies[i]);

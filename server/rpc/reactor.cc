@@ -17,23 +17,6 @@
 namespace fk20 {
 namespace {
 
-// Shares memory rather than copy it.
-absl::Cord ToCord(const grpc::ByteBuffer& buffer) {
-  constexpr size_t kWorthSharing = 512;  // And longer than what a slice holds inline.
-  std::vector<grpc::Slice> slices;
-  absl::Cord cord;
-  if (!buffer.Dump(&slices).ok()) return cord;
-  for (grpc::Slice& slice : slices) {
-    const std::string_view bytes(reinterpret_cast<const char*>(slice.begin()), slice.size());
-    if (bytes.size() < kWorthSharing) {
-      cord.Append(bytes);
-    } else {
-      cord.Append(absl::MakeCordFromExternal(bytes, [owner = std::move(slice)] {}));
-    }
-  }
-  return cord;
-}
-
 absl::Status CheckSetupDigest(std::string_view wanted, std::string_view digest) {
   const std::string hex = absl::BytesToHexString(digest);
   if (absl::EqualsIgnoreCase(absl::StripPrefix(wanted, "0x"), hex)) return absl::OkStatus();

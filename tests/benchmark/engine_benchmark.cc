@@ -16,6 +16,7 @@
 #include "kernels/device/cpu/cpu_device.h"
 #include "kernels/device/cuda/cuda_device.h"
 #include "kernels/engine/pipeline.h"
+#include "kernels/field/packed.h"
 #include "kernels/testing/tapped_device.h"
 #include "tests/benchmark/workload.h"
 
@@ -29,7 +30,7 @@ ABSL_FLAG(size_t, blobs, 512, "How many different blobs to go round.");
 ABSL_FLAG(double, seconds, 3, "The length of a sustained job. A latency job takes a tenth of it.");
 ABSL_FLAG(std::vector<std::string>, sizes, {"1"}, "Batch sizes for latency, column and stages.");
 ABSL_FLAG(std::vector<std::string>, jobs, {"latency"},
-          "Some of: latency, sustained, sparse, recover, verify, column, blob_proofs, stages.");
+          "Some of: latency, sustained, sparse, recover, verify, column, blob_proofs, stages, products.");
 ABSL_FLAG(std::string, sample, "", "Write a block of blobs and their results to this file.");
 
 namespace fk20::benchmark {
@@ -58,6 +59,33 @@ double MedianMs(Call call, Check check) {
   }
   std::ranges::sort(times);
   return 1e3 * times[times.size() / 2];
+}
+
+// Nothing but products, in two chains that may overlap.
+constexpr int kProducts = 40'000;
+template <typename F>
+F Multiply() {
+  F x(Fp::FromInteger(3)), y(Fp::FromInteger(5));
+  for (int i = 0; i < kProducts / 4; ++i) {
+    const F xx = x * x, yy = y * y;
+    x = xx * x;
+    y = yy * y;
+  }
+  return x + y;
+}
+
+// Nanoseconds for a product in Fp: the floor of a CPU's stages.
+Json Products() {
+  const Fp expected = Multiply<Fp>();
+  const auto check = [&](const Fp& result) { ABSL_CHECK(result == expected); };
+  Json result = {{"scalar", 1e6 * MedianMs(Multiply<Fp>, check) / kProducts}};
+  const auto packed = [] {
+    Fp lanes[kLanes];
+    Ifma::Run([&] { Multiply<PackedFp<Ifma>>().Store([&](int i) -> Fp& { return lanes[i]; }); });
+    return lanes[0];
+  };
+  if (Ifma::IsSupported()) result["avx512ifma"] = 1e6 * MedianMs(packed, check) / kProducts / kLanes;
+  return result;
 }
 
 class Bench {
@@ -90,6 +118,7 @@ class Bench {
          [&] {
            return ForEachSize([&](size_t n) { return Verify(*engine_, {workload.Columns(n)[0]}); });
          }},
+        {"products", Products},
         {"stages", [&] { return Stages(workload); }}};
     for (const std::string& job : absl::GetFlag(FLAGS_jobs)) {
       ABSL_CHECK(jobs.contains(job)) << "no such job: " << job;

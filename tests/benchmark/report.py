@@ -75,7 +75,7 @@ def measure(sample: Path) -> dict[str, Any]:
         results[f"cpu_{isa}"] = engine(
             *cpu, "--blobs=32", "--jobs=latency,sustained", "--seconds=2"
         )
-        results[f"cpu_stages_{isa}"] = engine(*cpu, "--threads=1", "--blobs=3", "--jobs=stages")
+        results[f"cpu_stages_{isa}"] = engine(*cpu, "--threads=1", "--blobs=3", "--jobs=stages,products")
     results["service"] = service()
     results["start_s"] = statistics.median(start_seconds() for _ in range(3))
     return results

@@ -42,6 +42,7 @@ def java(artifacts, tmp_path_factory):
     ).run()
 
     def java(ours=True, *flags):
+        flags += (f"-XX:ErrorFile={classes}/crash.log",)
         path = f"{artifacts}/fk20-jni-{VERSION}.jar:" * ours + f"{PUBLISHED}:{classes}"
         return Command(
             ["java", "--enable-native-access=ALL-UNNAMED", *flags, "-cp", path, "Runner", SETUP]
@@ -65,8 +66,14 @@ def test_the_exceptions_are_the_published_librarys_and_nothing_is_left_behind(ja
         "load_file absent 0",
         f"load_file {__file__} 0",
     ]
-    requests += ["load_bytes 16", "load_bytes -1", "load_bytes 0", f"load_file {SETUP} 0"]
+    requests += ["load_bytes 0", f"load_file {SETUP} 0"]
     requests += [next(case.request for case in cases() if case.answer == "true")]
     ours = converse(java(True, "-Xcheck:jni", f"-Djava.io.tmpdir={tmp_path}"), requests)[0]
     assert ours == converse(java(False), requests)[0]
     assert list(tmp_path.iterdir()) == []
+
+
+# Here the published library ends the JVM.
+def test_a_precompute_out_of_range_is_an_exception(java):
+    answers = converse(java(), ["free", "load_bytes 16", "load_bytes -1", "load_bytes 0"])[0]
+    assert [answer.split()[0] for answer in answers] == ["done", "error", "error", "done"]

@@ -41,6 +41,8 @@ def compile_commands() -> dict[str, list[str]]:
         f"--sysroot={prefix}/{TARGET}/sysroot",
         f"-isystem{prefix}/include",
         f"-isystem{prefix}/targets/x86_64-linux/include",
+        f"-isystem{prefix}/lib/jvm/include",
+        f"-isystem{prefix}/lib/jvm/include/linux",
         "-Wno-unknown-warning-option",
         "-Wno-unknown-pragmas",
         "-Wno-error",

@@ -54,7 +54,7 @@ class Reactor final : public grpc::ClientBidiReactor<grpc::ByteBuffer, grpc::Byt
 
   void OnReadDone(bool ok) override {
     if (!ok) return;
-    std::string bytes = Flatten(response_);
+    std::string bytes(ToCord(response_));
     if (call_.method.starts_with("Verify")) bytes = WithoutReasons(bytes);
     if (!shed_ && matched_ < call_.responses.size() && bytes == call_.responses[matched_]) {
       ++matched_;
