@@ -1,4 +1,4 @@
-"""The official vectors, through any wrapper of libfk20.
+"""One suite for every wrapper of libfk20.
 
 A wrapper's runner is a process that answers each line of its input with a line of output. A request
 is a function's name and its arguments, with spaces between them. An argument is a list, with commas
@@ -7,81 +7,18 @@ The answer is "error", "true", "false", or the hex of all the outputs back to ba
 follow it.
 """
 
-import functools
-import random
 import subprocess
-import tarfile
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import pytest
-import yaml
 
+from tests.drop_ins.cases import Case, cases
 from tests.drop_ins.commands import Command
-from tests.service.oracle import vectors
 from tests.service.server import PATIENCE, Server
 
-# The ten functions, their arguments, and the step under which the server counts them.
-FUNCTIONS = {
-    "blob_to_kzg_commitment": ("blob", "prove"),
-    "compute_kzg_proof": ("blob z", "open"),
-    "compute_blob_kzg_proof": ("blob commitment", "prove"),
-    "compute_cells": ("blob", None),
-    "compute_cells_and_kzg_proofs": ("blob", "prove"),
-    "recover_cells_and_kzg_proofs": ("cell_indices cells", "recover"),
-    "verify_kzg_proof": ("commitment z y proof", None),
-    "verify_blob_kzg_proof": ("blob commitment proof", None),
-    "verify_blob_kzg_proof_batch": ("blobs commitments proofs", None),
-    "verify_cell_kzg_proof_batch": ("commitments cell_indices cells proofs", None),
-}
-
 every_place = pytest.mark.parametrize("place", ["locally", "on a server", "with the server killed"])
-
-
-@dataclass(frozen=True)
-class Case:
-    name: str
-    request: str
-    answer: str
-    step: str | None  # None if the server is not to work on it.
-
-
-def to_argument(value: Any) -> str:
-    return ",".join(map(str, value)) or "-" if isinstance(value, list) else value
-
-
-def to_answer(value: Any) -> str:
-    if isinstance(value, list):
-        return "".join(map(to_answer, value))
-    return (
-        value[2:]
-        if isinstance(value, str)
-        else {None: "error", True: "true", False: "false"}[value]
-    )
-
-
-@functools.cache
-def cases() -> list[Case]:
-    """In an order that puts every kind into both halves."""
-    found = []
-    with tarfile.open(vectors() / "kzg-spec-tests.tar.xz", "r|xz", bufsize=1024) as archive:
-        for member in archive:
-            function = [*member.name.split("/"), ""][1]
-            if member.name.endswith("data.yaml") and function in FUNCTIONS:
-                case = yaml.load(archive.extractfile(member), yaml.CSafeLoader)
-                names, step = FUNCTIONS[function]
-                request = " ".join(
-                    [function, *(to_argument(case["input"][n]) for n in names.split())]
-                )
-                found.append(
-                    Case(member.name, request, to_answer(case["output"]), case["output"] and step)
-                )
-    assert len(found) == 325
-    found.sort(key=lambda case: case.name)
-    random.Random(0).shuffle(found)
-    return found
 
 
 def converse(

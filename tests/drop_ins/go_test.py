@@ -7,8 +7,9 @@ import pytest
 
 from tests.client.replica_cases import *  # noqa: F403
 from tests.client.replica_cases import TIMEOUT
+from tests.drop_ins.cases import cases
 from tests.drop_ins.commands import CHECKOUT, SETUP, Command
-from tests.drop_ins.conformance import blobs_done, cases, check, converse, every_place
+from tests.drop_ins.conformance import blobs_done, check, converse, every_place
 from tests.drop_ins.go_modules import C_KZG, GO_ETH_KZG, Module
 
 KZG4844 = "github.com/ethereum/go-ethereum/crypto/kzg4844"

@@ -4,8 +4,9 @@ import ssl
 
 import pytest
 
+from tests.drop_ins.cases import cases
 from tests.drop_ins.commands import CACHE, HERE, SETUP, VERSION, Command
-from tests.drop_ins.conformance import cases, check, converse, every_place
+from tests.drop_ins.conformance import check, converse, every_place
 
 PUBLISHED = CACHE / "jc-kzg-4844-2.1.8.jar"
 

@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
+from tests.drop_ins.cases import cases
 from tests.drop_ins.commands import HERE, SETUP, VERSION, Command
-from tests.drop_ins.conformance import blobs_done, cases, check, converse, every_place
+from tests.drop_ins.conformance import blobs_done, check, converse, every_place
 
 
 @pytest.fixture(scope="module")

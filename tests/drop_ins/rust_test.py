@@ -5,8 +5,9 @@ import shutil
 
 import pytest
 
+from tests.drop_ins.cases import cases
 from tests.drop_ins.commands import CACHE, CHECKOUT, HERE, SETUP, Command
-from tests.drop_ins.conformance import blobs_done, cases, check, converse, every_place
+from tests.drop_ins.conformance import blobs_done, check, converse, every_place
 from tests.service.oracle import known
 
 
