@@ -106,7 +106,7 @@ void Channel::Reconnect() const {
 }
 
 absl::StatusOr<absl::Cord> Channel::Call(const std::string& method, const absl::Cord& request,
-                                          const Limit& limit) const {
+                                         const Limit& limit) const {
   CallState call(options_, limit);
   grpc::ByteBuffer response;
   const auto reader = grpc::GenericStub(channel_).PrepareUnaryCall(

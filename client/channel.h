@@ -35,7 +35,7 @@ class Channel {
 
   // `method` is a path, such as "/fk20.v1.KzgService/Prove".
   absl::StatusOr<absl::Cord> Call(const std::string& method, const absl::Cord& request,
-                                   const Limit& limit) const;
+                                  const Limit& limit) const;
 
   // Writes what `next` returns until it returns nothing, and meanwhile hands the responses to
   // `accept`, which returns false to cancel the stream. Both run on the calling thread.

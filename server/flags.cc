@@ -33,8 +33,9 @@ ABSL_FLAG(std::string, devices, "0", "The GPUs that get an engine: ordinals such
 ABSL_FLAG(std::string, cell_sizes, "64", "Field elements per cell to serve, from 64,32,16.");
 ABSL_FLAG(std::string, setup, "",
           "A trusted setup in c-kzg's text form or as JSON, in place of mainnet's.");
-ABSL_FLAG(uint32_t, table_mib, 0,
-          "The most memory for each engine's tables. 0 stays within half a GPU, or 256 MiB of RAM.");
+ABSL_FLAG(
+    uint32_t, table_mib, 0,
+    "The most memory for each engine's tables. 0 stays within half a GPU, or 256 MiB of RAM.");
 ABSL_FLAG(uint16_t, threads, 0, "Host threads of each engine. 0 means one for each core.");
 ABSL_FLAG(std::string, self_check, "sample",
           "Verify the engine's proofs, and exit on a false one: off, sample or all.");

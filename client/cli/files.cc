@@ -10,9 +10,9 @@
 #include <filesystem>
 #include <memory>
 
-#include "absl/strings/resize_and_overwrite.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/resize_and_overwrite.h"
 
 namespace fk20::cli {
 namespace {

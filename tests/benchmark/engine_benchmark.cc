@@ -29,8 +29,9 @@ ABSL_FLAG(uint32_t, cell_size, 64, "Elements per cell. Below 64 the inputs are c
 ABSL_FLAG(size_t, blobs, 512, "How many different blobs to go round.");
 ABSL_FLAG(double, seconds, 3, "The length of a sustained job. A latency job takes a tenth of it.");
 ABSL_FLAG(std::vector<std::string>, sizes, {"1"}, "Batch sizes for latency, column and stages.");
-ABSL_FLAG(std::vector<std::string>, jobs, {"latency"},
-          "Some of: latency, sustained, sparse, recover, verify, column, blob_proofs, stages, products.");
+ABSL_FLAG(
+    std::vector<std::string>, jobs, {"latency"},
+    "Some of: latency, sustained, sparse, recover, verify, column, blob_proofs, stages, products.");
 ABSL_FLAG(std::string, sample, "", "Write a block of blobs and their results to this file.");
 
 namespace fk20::benchmark {
@@ -84,7 +85,8 @@ Json Products() {
     Ifma::Run([&] { Multiply<PackedFp<Ifma>>().Store([&](int i) -> Fp& { return lanes[i]; }); });
     return lanes[0];
   };
-  if (Ifma::IsSupported()) result["avx512ifma"] = 1e6 * MedianMs(packed, check) / kProducts / kLanes;
+  if (Ifma::IsSupported())
+    result["avx512ifma"] = 1e6 * MedianMs(packed, check) / kProducts / kLanes;
   return result;
 }
 

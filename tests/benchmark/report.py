@@ -16,6 +16,12 @@ from tests.service.server import Server
 SIZES = "1,2,4,6,8,12,16,21,32,48,72,128,256,512,1024,2048,5120"
 FULL_SIZE_SERVER = ("--engine=cuda", "--table_mib=0")
 FAKE = "tests/service/fake_fk20d"
+CALLS = {
+    "lone": [],
+    "column": ["--method=verify", "--batch=21"],
+    "recover": ["--method=recover", "--batch=72"],
+    "verify": ["--method=verify", "--batch=72", "--columns=128"],
+}
 
 
 def run(*command: str) -> Any:
@@ -40,20 +46,14 @@ def bench(server: Server, *flags: str) -> Any:
 
 
 def service() -> dict[str, Any]:
-    flood, recovery = ("--batch=16", "--concurrency=64"), ("--method=recover", "--batch=72")
+    flood = "--batch=16", "--concurrency=64"
     with Server(*FULL_SIZE_SERVER) as server:
-        results = {
-            "stock": stock.measure(server.stub),
-            "lone": bench(server),
-            "sustained": bench(server, *flood),
-            "recover": bench(server, *recovery),
-            "verify": bench(server, "--method=verify", "--batch=72", "--columns=128"),
-            "column": bench(server, "--method=verify", "--batch=21"),
-        }
+        results = {"stock": stock.measure(server.stub), "sustained": bench(server, *flood)}
+        results |= {name: bench(server, *flags) for name, flags in CALLS.items()}
     # An engine that computes nothing leaves the cost of the call itself.
     with Server("--self_check=off", binary=FAKE, env={"FK20_TEST_GPU_SHAPE": "1"}) as server:
-        results["lone_transport"] = bench(server, "--check=0")
-        results["recover_transport"] = bench(server, *recovery, "--check=0")
+        for name, flags in CALLS.items():
+            results[f"{name}_transport"] = bench(server, *flags, "--check=0")
     with Server("--engine=cuda", "--table_mib=2048") as server:
         return results | {"sustained_2048": bench(server, *flood)}
 
@@ -75,7 +75,9 @@ def measure(sample: Path) -> dict[str, Any]:
         results[f"cpu_{isa}"] = engine(
             *cpu, "--blobs=32", "--jobs=latency,sustained", "--seconds=2"
         )
-        results[f"cpu_stages_{isa}"] = engine(*cpu, "--threads=1", "--blobs=3", "--jobs=stages,products")
+        results[f"cpu_stages_{isa}"] = engine(
+            *cpu, "--threads=1", "--blobs=3", "--jobs=stages,products"
+        )
     results["service"] = service()
     results["start_s"] = statistics.median(start_seconds() for _ in range(3))
     return results
