@@ -59,14 +59,7 @@ def test_the_vectors(java, start_server, place):
 
 def test_the_exceptions_are_the_published_librarys_and_nothing_is_left_behind(java, tmp_path):
     requests = [case.request for case in cases() if case.answer == "error"]
-    requests += [
-        "load_bytes 0",
-        "free",
-        "free",
-        requests[0],
-        "load_file absent 0",
-        f"load_file {__file__} 0",
-    ]
+    requests += ["load_bytes 0", "free", "free", requests[0], f"load_file {__file__} 0"]
     requests += ["load_bytes 0", f"load_file {SETUP} 0"]
     requests += [next(case.request for case in cases() if case.answer == "true")]
     ours = converse(java(True, "-Xcheck:jni", f"-Djava.io.tmpdir={tmp_path}"), requests)[0]
@@ -75,6 +68,7 @@ def test_the_exceptions_are_the_published_librarys_and_nothing_is_left_behind(ja
 
 
 # Here the published library ends the JVM.
-def test_a_precompute_out_of_range_is_an_exception(java):
-    answers = converse(java(), ["free", "load_bytes 16", "load_bytes -1", "load_bytes 0"])[0]
-    assert [answer.split()[0] for answer in answers] == ["done", "error", "error", "done"]
+def test_a_bad_precompute_or_a_missing_file_is_an_exception(java):
+    requests = ["free", "load_bytes 16", "load_bytes -1", "load_file absent 0", "load_bytes 0"]
+    kinds = [answer.split()[0] for answer in converse(java(), requests)[0]]
+    assert kinds == ["done", "error", "error", "exception", "done"]

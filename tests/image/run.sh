@@ -20,6 +20,10 @@ buildah commit --quiet "$base" "$run_base" >/dev/null
 buildah copy --quiet "$base" "$(type -P micromamba)" /usr/bin/micromamba
 buildah commit --quiet --rm "$base" "$build_base" >/dev/null
 
-# The installed toolchain and Bazel's cache are lent to the build, to spare it ten minutes.
-FK20_BUILDER=buildah ./dev image --pull-never --volume "${CONDA_PREFIX%/*}:/root/.cache/fk20" "$@"
+# The toolchain, the packages that hold its licences, and Bazel's cache are lent to the build, to
+# spare it ten minutes.
+packages=$(jq -r .extracted_package_dir "$CONDA_PREFIX"/conda-meta/libgrpc-*.json)
+packages=${packages%%/pkgs/*}/pkgs
+FK20_BUILDER=buildah ./dev image --pull-never --volume "${CONDA_PREFIX%/*}:/root/.cache/fk20" \
+  --volume "$packages:$packages:ro" "$@"
 TEST_TMPDIR=$scratch python -m pytest -p no:cacheprovider --quiet tests/image/image_test.py
