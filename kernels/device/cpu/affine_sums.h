@@ -34,35 +34,20 @@ class AffineSums {
   // Sum i gains term(i). Later, while the multiplier is busy and memory is not, it calls ahead(i).
   template <typename Term, typename Ahead>
   void Add(Term term, Ahead ahead) {
-    F product = F::One();
-    for (uint32_t pack = 0; pack < packs(); ++pack) {
-      terms_[pack] = Load(pack, term);
-      products_[pack] = product;
-      product *= sums_[pack].x - terms_[pack].x;
-    }
-    F inverse = Invert(product);
-    for (uint32_t pack = packs(); pack-- > 0;) {
-      // A core has only so many reads under way, so they are spread among the products.
-      const auto look_ahead = [&](int quarter) {
-        for (int lane = quarter; lane < F::kWidth; lane += 4) ahead(Index(pack, lane));
-      };
-      Pack& sum = sums_[pack];
-      const Pack& added = terms_[pack];
-      look_ahead(0);
-      const F own_inverse = inverse * products_[pack];
-      look_ahead(1);
-      inverse *= sum.x - added.x;
-      look_ahead(2);
-      const F slope = (sum.y - added.y) * own_inverse;
-      look_ahead(3);
-      sum.x = F(slope.Square() - sum.x - added.x).Carried();
-      sum.y = slope * (added.x - sum.x) - added.y;
-    }
+    AddInto(sums_, [&](uint32_t pack) { terms_[pack] = Load(pack, term); }, ahead);
   }
 
   template <typename Term>
   void Add(Term term) {
     Add(term, [](uint32_t) {});
+  }
+
+  // Sum i is doubled and gains term(i), as P + (P + Q).
+  template <typename Term>
+  void DoubleAndAdd(Term term) {
+    const auto nothing = [](uint32_t) {};
+    AddInto(terms_, [&](uint32_t pack) { terms_[pack] = Load(pack, term); }, nothing);
+    AddInto(sums_, nothing, nothing);
   }
 
   void MultiplyByLambda() {
@@ -88,6 +73,7 @@ class AffineSums {
   struct Pack {
     F x, y;
   };
+  using Packs = std::array<Pack, kMost / F::kWidth>;
 
   uint32_t packs() const { return (count_ + F::kWidth - 1) / F::kWidth; }
   // Spare lanes repeat the last sum.
@@ -107,6 +93,35 @@ class AffineSums {
             y.NegatedWhere([&](int lane) { return terms[lane].negated; })};
   }
 
+  // Adds the sums and the terms, in the place of either. fetch(pack) comes before a term is read.
+  template <typename Fetch, typename Ahead>
+  void AddInto(Packs& results, Fetch fetch, Ahead ahead) {
+    F product = F::One();
+    for (uint32_t pack = 0; pack < packs(); ++pack) {
+      fetch(pack);
+      products_[pack] = product;
+      product *= sums_[pack].x - terms_[pack].x;
+    }
+    F inverse = Invert(product);
+    for (uint32_t pack = packs(); pack-- > 0;) {
+      // A core has only so many reads under way, so they are spread among the products.
+      const auto look_ahead = [&](int quarter) {
+        for (int lane = quarter; lane < F::kWidth; lane += 4) ahead(Index(pack, lane));
+      };
+      const Pack &sum = sums_[pack], &added = terms_[pack];
+      look_ahead(0);
+      const F own_inverse = inverse * products_[pack];
+      look_ahead(1);
+      inverse *= sum.x - added.x;
+      look_ahead(2);
+      const F slope = (sum.y - added.y) * own_inverse;
+      look_ahead(3);
+      const F x = F(slope.Square() - sum.x - added.x).Carried();
+      results[pack].y = slope * (added.x - x) - added.y;
+      results[pack].x = x;
+    }
+  }
+
   // The same trick, across the lanes.
   F Invert(const F& x) {
     std::array<Fp, F::kWidth> lanes, inverses;
@@ -124,7 +139,7 @@ class AffineSums {
 
   uint32_t count_ = 0;
   bool lost_ = false;
-  std::array<Pack, kMost / F::kWidth> sums_, terms_;
+  Packs sums_, terms_;
   std::array<F, kMost / F::kWidth> products_;
 };
 

@@ -121,6 +121,23 @@ TEST_P(CpuCodeTest, FoldsInEveryShape) {
   }
 }
 
+// Enough items for affine sums in every lane, and enough steps to overflow a limb that grows.
+// Then one item starts with a point and its opposite, and its block is done the slow way.
+TEST_P(CpuCodeTest, FoldsManyAffinePoints) {
+  constexpr uint32_t kCount = 163, kLayers = 64;
+  const std::vector<G1> choices = Points(997, false, /*affine=*/true);
+  std::vector<G1> points((kLayers + 1) * kCount);
+  for (size_t i = 0; i < points.size(); ++i) points[i] = choices[i % choices.size()];
+  for (const uint32_t doublings : {0, 1}) {
+    ExpectAsItsItems(points, [&](G1* own) {
+      G1* const totals = own + kLayers * kCount;
+      return FoldPoints{kCount, kCount, kLayers, kLayers, doublings, own, totals, /*resume=*/true};
+    });
+    G1& opposite = points[(kLayers - 1) * kCount + 5] = points[kLayers * kCount + 5];
+    opposite.y = -opposite.y;
+  }
+}
+
 // The largest elements make the largest sums.
 TEST_P(CpuCodeTest, TransformsRowsOfEveryLength) {
   const RootTables roots = {Roots().data(), InverseRoots().data()};

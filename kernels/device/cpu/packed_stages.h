@@ -9,6 +9,7 @@
 #include "kernels/base/thread_pool.h"
 #include "kernels/curve/chain.h"
 #include "kernels/curve/group_law.h"
+#include "kernels/device/cpu/affine_fold.h"
 #include "kernels/device/cpu/packed_points.h"
 #include "kernels/stages/layers.h"
 #include "kernels/stages/msm.h"
@@ -22,7 +23,9 @@ template <typename F>
 void RunInPacks(const FoldPoints& stage, ThreadPool& pool) {
   using Law = Alone<F>;
   const size_t grain = (kAdditionsPerTask + stage.fan_in - 1) / stage.fan_in;
-  ForEachPack<F>(pool, stage.extent().items(), grain, [&](const Each<uint32_t>& items) {
+  const std::vector<uint32_t> left = FoldAffinePoints<F>(stage, pool);
+  ForEachPack<F>(pool, left.size(), grain, [&](const Each<uint32_t>& places) {
+    const auto items = ForLanes([&](int lane) { return left[places[lane]]; });
     const auto own = ForLanes([&](int lane) { return stage.FirstLayerOf(items[lane]); });
     const auto total = [&](int lane) -> G1& { return stage.totals[items[lane]]; };
     uint32_t layer = stage.fan_in;

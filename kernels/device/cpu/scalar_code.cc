@@ -1,12 +1,11 @@
 // One point at a time, on blst.
 #include <blst.h>
 
-#include <algorithm>
-#include <memory>
 #include <variant>
 #include <vector>
 
 #include "kernels/curve/blst_interop.h"
+#include "kernels/device/cpu/affine_fold.h"
 #include "kernels/device/cpu/cpu_code.h"
 #include "kernels/device/cpu/table_stages.h"
 
@@ -32,57 +31,9 @@ struct LoneFp : Fp {
   const LoneFp& Carried() const { return *this; }
 };
 
-// Some items of a fold whose points all have z = 1, as the table's sums leave them. 2P + Q is found
-// as (P + Q) + P. Returns false, with nothing written, if a point has another z or a sum is lost.
-bool FoldAffinePoints(const FoldPoints& stage, uint32_t first, uint32_t count) {
-  std::vector<Affine> points(count);
-  bool affine = true;
-  const auto read = [&](auto source) {
-    for (uint32_t n = 0; n < count; ++n) {
-      const G1& point = source(first + n);
-      affine &= point.z.montgomery() == Fp::One().montgomery();
-      points[n] = {point.x, point.y};
-    }
-  };
-  uint32_t layer = stage.fan_in;
-  const auto in_layer = [&](uint32_t i) -> G1& {
-    return stage.FirstLayerOf(i)[layer * stage.stride];
-  };
-  if (stage.last() && stage.resume) {
-    read([&](uint32_t i) -> G1& { return stage.totals[i]; });
-  } else {
-    --layer;
-    read(in_layer);
-  }
-  const auto sums = std::make_unique_for_overwrite<AffineSums<LoneFp>>();
-  sums->Start(count, [&](uint32_t n) { return SignedPoint{&points[n]}; });
-  std::vector<Affine> before(count);
-  while (layer-- > 0 && affine && !sums->lost()) {
-    read(in_layer);
-    if (stage.doublings > 0) sums->Store([&](uint32_t n) -> Affine& { return before[n]; });
-    sums->Add([&](uint32_t n) { return SignedPoint{&points[n]}; });
-    if (stage.doublings > 0) sums->Add([&](uint32_t n) { return SignedPoint{&before[n]}; });
-  }
-  if (!affine || sums->lost()) return false;
-  sums->Store([&](uint32_t n) -> G1& {
-    G1& result = stage.last() ? stage.totals[first + n] : *stage.FirstLayerOf(first + n);
-    result.z = Fp::One();
-    return result;
-  });
-  return true;
-}
-
-bool RunAffineFold(const FoldPoints& stage, ThreadPool& pool) {
-  constexpr uint32_t kWorthAnInversion = 10;
-  const uint32_t items = stage.extent().items();
-  const uint32_t block = std::min((items - 1) / pool.threads() + 1, AffineSums<LoneFp>::kMost);
-  if (stage.doublings > 1 || block < kWorthAnInversion) return false;
-  pool.ForEach((items - 1) / block + 1, [&](uint32_t n) {
-    const uint32_t first = n * block, count = std::min(block, items - first);
-    if (FoldAffinePoints(stage, first, count)) return;
-    for (uint32_t i = first; i < first + count; ++i) stage.Run<OneThread>(0, i);
-  });
-  return true;
+void RunFold(const FoldPoints& stage, ThreadPool& pool) {
+  const std::vector<uint32_t> left = FoldAffinePoints<LoneFp>(stage, pool);
+  pool.ForEach(left.size(), [&](uint32_t n) { stage.Run<OneThread>(0, left[n]); });
 }
 
 class Scalar final : public CpuCode {
@@ -91,10 +42,11 @@ class Scalar final : public CpuCode {
   uint32_t lanes() const override { return 1; }
 
   bool Run(const Stage& stage, ThreadPool& pool) const override {
-    if (const auto* fold = std::get_if<FoldPoints>(&stage)) return RunAffineFold(*fold, pool);
+    const auto* fold = std::get_if<FoldPoints>(&stage);
     const auto* sums = std::get_if<SumTableEntries>(&stage);
+    if (fold != nullptr) RunFold(*fold, pool);
     if (sums != nullptr) RunInPacks<LoneFp>(*sums, pool);
-    return sums != nullptr;
+    return fold != nullptr || sums != nullptr;
   }
 
   // blst has shorter chains, but does not say as much about a bad point.
