@@ -20,6 +20,8 @@ C_KZG_RET Fail(C_KZG_RET code, std::string_view cause) {
 
 // These copies of OpenSSL and Abseil are the library's own, so the host's are not affected.
 [[gnu::constructor]] void QuietenDependencies() {
+  // Another copy of this library has done it, and Abseil allows it only once.
+  if (absl::StderrThreshold() == absl::LogSeverityAtLeast::kFatal) return;
   OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT, nullptr);
   absl::InitializeLog();
   absl::SetStderrThreshold(absl::LogSeverityAtLeast::kFatal);
@@ -52,3 +54,9 @@ void fk20_get_counts(Fk20Counts* out) {
 // The host may exit while its threads, or ours, are still in the library. So the linker sends here
 // the requests to destroy static objects at exit, and they are never destroyed.
 extern "C" int __wrap___cxa_atexit(void (*)(void*), void*, void*) { return 0; }
+
+// Generated messages register their descriptors when they are loaded, and protobuf aborts if it gets
+// the same ones twice. Two copies of this library share one protobuf, and neither needs reflection,
+// so the linker sends those calls here.
+extern "C" void __wrap__ZN6google8protobuf8internal14AddDescriptorsEPKNS1_15DescriptorTableE(
+    const void*) {}

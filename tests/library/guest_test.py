@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -62,6 +63,15 @@ def test_it_shares_no_symbol_with_a_host_that_has_the_same_libraries(server, tmp
     glibcs = {pair for pair in shared if pair[0] == "libc.so.6" or "[GLIBC_" in pair[1]}
     assert glibcs
     assert {pair for pair in shared - glibcs if not pair[0].startswith("libpthread")} == set()
+
+
+def test_two_copies_work_side_by_side(server, tmp_path):
+    script = f"""
+        for kzg in Kzg(), Kzg("{shutil.copy(LIBFK20, tmp_path)}"):
+            commit(kzg)
+            assert kzg.counts()["service"] == 1
+    """
+    host(script, FK20_SERVER=server.address)
 
 
 def test_it_loads_beside_the_systems_older_libstdcxx():
