@@ -30,6 +30,11 @@ struct Ifma {
     return body();
   }
 
+  // Outside this target, GCC would fill the lanes one by one, even once that code is inlined here.
+  [[gnu::target("avx512ifma")]] static void Fill(Words& words, int64_t value) {
+    words = Words(_mm512_set1_epi64(value));
+  }
+
   // These multiply the low 52 bits of a and b, and add the low or the high 52 bits of the product.
   [[gnu::target("avx512ifma")]] static void AddLow(Words& sum, const Words& a, const Words& b) {
     sum = Words(_mm512_madd52lo_epu64(__m512i(sum), __m512i(a), __m512i(b)));
@@ -45,6 +50,8 @@ struct PortableIfma {
   [[gnu::noinline]] static auto Run(const Body& body) {
     return body();
   }
+
+  static void Fill(Words& words, int64_t value) { words = Words{} + value; }
 
   [[gnu::noinline]] static void AddLow(Words& sum, const Words& a, const Words& b) {
     FK20_UNROLL_ON_HOST

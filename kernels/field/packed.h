@@ -244,7 +244,7 @@ class Packed {
   }
 
   static Packed Broadcast(const std::array<int64_t, kLimbs>& limbs) {
-    return Each([&](Words& x, int i) { x = Words{} + limbs[i]; });
+    return Each([&](Words& x, int i) { Isa::Fill(x, limbs[i]); });
   }
 
   void TakeLane(int lane, const Packed& other) {
@@ -263,12 +263,13 @@ class Packed {
 
   // One step of Barrett's, on a number from 0 to R. It needs only the low 52 bits of each limb.
   Packed LessMultiple() const {
+    const Packed modulus = Broadcast(kModulus);
     Words quotient = {};
     Isa::AddHigh(quotient, limb_[kLimbs - 1], Words{} + PackedPrime<Prime>::kReciprocal);
     return Each([&](Words& x, int i) {
       Words multiple = {};
-      Isa::AddLow(multiple, quotient, Words{} + kModulus[i]);
-      if (i > 0) Isa::AddHigh(multiple, quotient, Words{} + kModulus[i - 1]);
+      Isa::AddLow(multiple, quotient, modulus[i]);
+      if (i > 0) Isa::AddHigh(multiple, quotient, modulus[i - 1]);
       x = (limb_[i] & kIfmaMask) - multiple;
     });
   }

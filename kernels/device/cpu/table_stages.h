@@ -25,23 +25,25 @@ void RunInPacks(const SumTableEntries& stage, ThreadPool& pool) {
     picks.reserve(count);
     for (uint32_t n = 0; n < count; ++n) picks.push_back(stage.PicksOf(part, first + n));
 
-    // Picking an entry also asks for it, so that is done a round ahead.
     std::vector<SignedPoint> picked(count);
-    uint32_t round = picks.front().first;
-    const auto pick = [&](uint32_t n, uint32_t i) {
-      const auto [entry, negated] = picks[n][i];
-      picked[n] = {entry, negated};
-    };
     const auto term = [&](uint32_t n) { return picked[n]; };
     const auto sums = std::make_unique_for_overwrite<AffineSums<F>>();
     F::Run([&] {
-      for (uint32_t n = 0; n < count; ++n) pick(n, round);
+      // From local copies, the compiler finds a round's group once for all the sums.
+      const Comb comb = stage.table.comb;
+      const uint32_t begin = picks.front().first, end = picks.front().end;
+      // Picking an entry also asks for it, so that is done a round ahead.
+      const auto pick = [&](uint32_t n, uint32_t round) {
+        const SumTableEntries::Picks own = {comb, picks[n].entries, picks[n].digits, begin, end};
+        const auto [entry, negated] = own[round];
+        picked[n] = {entry, negated};
+      };
+      for (uint32_t n = 0; n < count; ++n) pick(n, begin);
       sums->Start(count, term);
-      ++round;
-      for (uint32_t n = 0; n < count; ++n) pick(n, round);
-      for (;; ++round) {
+      for (uint32_t n = 0; n < count; ++n) pick(n, begin + 1);
+      for (uint32_t round = begin + 1;; ++round) {
         if (picks.front().EndsLambdaHalf(round)) sums->MultiplyByLambda();
-        if (round == picks.front().end) break;
+        if (round == end) break;
         sums->Add(term, [&](uint32_t n) { pick(n, round + 1); });
       }
       sums->Store([&](uint32_t n) -> G1& { return stage.SumOf(part, first + n); });
