@@ -92,7 +92,7 @@ def race(libraries: list[Kzg], job: Job) -> list[float]:
     """Each one's median. They take turns, so that a busy moment slows them all."""
     timers = [timer(kzg, job) for kzg in libraries]
     times: list[list[float]] = []
-    while len(times) < 3 or sum(map(sum, times)) < 0.5:
+    while len(times) < 15 or sum(map(sum, times)) < 2:
         seconds, outputs = zip(*(run(len(times)) for run in timers), strict=True)
         assert all(each == outputs[0] != [b"\0"] for each in outputs)
         times.append(list(seconds))
