@@ -55,8 +55,8 @@ void fk20_get_counts(Fk20Counts* out) {
 // the requests to destroy static objects at exit, and they are never destroyed.
 extern "C" int __wrap___cxa_atexit(void (*)(void*), void*, void*) { return 0; }
 
-// Generated messages register their descriptors when they are loaded, and protobuf aborts if it gets
-// the same ones twice. Two copies of this library share one protobuf, and neither needs reflection,
-// so the linker sends those calls here.
+// Generated messages register their descriptors when they are loaded, and protobuf aborts if it
+// gets the same ones twice. Two copies of this library share one protobuf, and neither needs
+// reflection, so the linker sends those calls here.
 extern "C" void __wrap__ZN6google8protobuf8internal14AddDescriptorsEPKNS1_15DescriptorTableE(
     const void*) {}
