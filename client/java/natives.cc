@@ -192,7 +192,9 @@ FK20_NATIVE(jboolean, verifyBlobKzgProofBatch, jbyteArray blobs, jbyteArray comm
 FK20_NATIVE(jboolean, verifyCellKzgProofBatch, jbyteArray commitments, jlongArray cell_indices,
             jbyteArray cells, jbyteArray proofs) {
   return WithSetup(env, [&](const Call& call, const KZGSettings* s) {
-    const size_t count = call.Length(commitments) / BYTES_PER_COMMITMENT;
+    // If the commitments are not whole, jc-kzg-4844's message says that it expected one.
+    const size_t length = call.Length(commitments);
+    const size_t count = length % BYTES_PER_COMMITMENT == 0 ? length / BYTES_PER_COMMITMENT : 1;
     const auto committed = call.Read<Bytes48>("commitments", commitments, count);
     const std::vector<uint64_t> indices = call.Read(cell_indices);
     call.CheckSize("cellIndices", indices.size(), count);
