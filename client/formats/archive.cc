@@ -57,7 +57,7 @@ class Gunzip {
     stream_.next_out = reinterpret_cast<Bytef*>(&buffer[before]);
     stream_.avail_out = kChunkBytes;
     const absl::Status status = Inflate();
-    buffer.resize(buffer.size() - stream_.avail_out);
+    buffer.erase(before + kChunkBytes - stream_.avail_out);
     return FirstCause(packed_, status);
   }
 

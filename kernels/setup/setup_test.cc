@@ -117,11 +117,12 @@ TEST(SetupTest, RefusesMonomialPointsInTheLagrangeSection) {
 }
 
 TEST(SetupTest, NamesTheLineOfABadPoint) {
-  const std::string small_x = "8" + std::string(94, '0');
+  const std::string small_x = absl::StrCat("8", std::string(94, '0'));
   EXPECT_THAT(RefusalWithLine(kMonomial + 5, small_x + "4"),
               HasSubstr("line 4169 (point 5 of g1_monomial) is not in the subgroup"));
   EXPECT_THAT(RefusalWithLine(kMonomial, small_x + "1"), HasSubstr("is not a point on the curve"));
-  EXPECT_THAT(RefusalWithLine(kG2 + 1, "c" + std::string(191, '0')), HasSubstr("is infinity"));
+  EXPECT_THAT(RefusalWithLine(kG2 + 1, absl::StrCat("c", std::string(191, '0'))),
+              HasSubstr("is infinity"));
   EXPECT_THAT(RefusalWithLine(9, small_x),
               HasSubstr("line 10 (point 7 of g1_lagrange) has 95 hex"));
   EXPECT_THAT(RefusalWithLine(9, small_x + "g"), HasSubstr("is not hex"));
@@ -134,7 +135,8 @@ TEST(SetupTest, RefusesAbsurdCountsAndSizes) {
   EXPECT_THAT(Refusal(Text(Mainnet()) + "\n00"), HasSubstr("text follows the last point"));
   EXPECT_THAT(Refusal("4096 65 " + Mainnet()[2]), HasSubstr("after 1 of the 4096 points"));
   EXPECT_THAT(Refusal(std::string(kLargestSetupFile + 1, ' ')), HasSubstr("limit of 8 MiB"));
-  EXPECT_THAT(Refusal("{\"a\":" + std::string(100'000, '[')), HasSubstr("more than 64 arrays"));
+  EXPECT_THAT(Refusal(absl::StrCat("{\"a\":", std::string(100'000, '['))),
+              HasSubstr("more than 64 arrays"));
   EXPECT_THAT(Refusal("{\"g1_lagrange\": [1]}"), HasSubstr("has 1 points, expected 4096"));
   EXPECT_THAT(Refusal("{\"g1_lagrange\": ["), HasSubstr("bad JSON"));
   EXPECT_THAT(fk20::Setup::Load("no/such/file").status().message(),

@@ -39,7 +39,7 @@ def _cuda_objects_impl(ctx):
             outputs = [output],
             env = {"PATH": PREFIX + "/bin:/usr/bin:/bin"},
             mnemonic = "CudaCompile",
-            progress_message = "Compiling %{input}",
+            progress_message = "Compiling " + source.short_path,
         )
         objects.append(output)
     return DefaultInfo(files = depset(objects))

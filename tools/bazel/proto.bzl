@@ -1,6 +1,7 @@
 """Generates gRPC code with the environment's protoc."""
 
 load("@env//:prefix.bzl", "PREFIX")
+load(":cc.bzl", "cc_library")
 
 def _protoc(name, src, suffixes, flags):
     # Imports and generated includes are relative to the package: "fk20/v1/kzg_service.proto".
@@ -21,12 +22,13 @@ def cc_grpc_library(name, src, **kwargs):
         [".pb.h", ".grpc.pb.h", ".pb.cc", ".grpc.pb.cc"],
         "--cpp_out=$(RULEDIR) --grpc_out=$(RULEDIR) --plugin=protoc-gen-grpc=%s/bin/grpc_cpp_plugin" % PREFIX,
     )
-    native.cc_library(
+    cc_library(
         name = name,
         hdrs = outs[:2],
         srcs = outs[2:],
         copts = ["-w"],
         includes = ["."],
+        precompiled = "grpc",
         deps = ["@env//:grpc"],
         **kwargs
     )

@@ -14,6 +14,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "fk20" / "tidy"
 INCLUDE = re.compile(rb'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
@@ -76,32 +77,59 @@ def fingerprint(source: str, command: list[str]) -> str:
     return digest.hexdigest()
 
 
-def is_clean(clang_tidy: str, commands: dict[str, list[str]], source: str) -> bool:
-    if source not in commands:
-        print(f"{source}: no Bazel target compiles this file", flush=True)
-        return False
-    stamp = CACHE / fingerprint(source, [clang_tidy, *commands[source]])
-    if stamp.exists():
-        return True
-    command = [clang_tidy, "--quiet", "-p", ".", source]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    if result.returncode:
-        print(result.stdout or result.stderr, flush=True)
-        return False
-    stamp.touch()
-    return True
+def split_precompiled(command: list[str]) -> tuple[list[str], str | None]:
+    """The command without GCC's precompiled header, which clang cannot read, and that header."""
+    if "-include" not in command:
+        return command, None
+    at = command.index("-include")
+    return command[:at] + command[at + 2 :], command[at + 1]
+
+
+def precompile(clang: Path, command: list[str], header: str, folder: str) -> str:
+    """Nothing in the libraries is reported, so their functions need no bodies."""
+    image = f"{folder}/{Path(header).name}.pch"
+    flags = [flag for flag in command[1:] if flag != "-MD"]
+    flags[flags.index("-c") + 1], flags[flags.index("-o") + 1] = f"bazel-bin/{header}", image
+    options = "-xc++-header", "-w", "-fpch-instantiate-templates", "-Xclang=-skip-function-bodies"
+    subprocess.run([clang, *options, *flags], check=True)
+    return image
 
 
 def main(clang_tidy: str, *sources: str) -> int:
-    commands = compile_commands()
+    commands, headers = {}, {}
+    for source, command in compile_commands().items():
+        commands[source], headers[source] = split_precompiled(command)
     database = [
         {"directory": str(Path.cwd()), "file": source, "arguments": command}
         for source, command in commands.items()
     ]
     Path("compile_commands.json").write_text(json.dumps(database, indent=1))
+    if strays := [source for source in sources if source not in commands]:
+        sys.exit(f"no Bazel target compiles {', '.join(strays)}")
+
     CACHE.mkdir(parents=True, exist_ok=True)
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(functools.partial(is_clean, clang_tidy, commands), sources))
+    stamps = {each: CACHE / fingerprint(each, [clang_tidy, *commands[each]]) for each in sources}
+    changed = [source for source in sources if not stamps[source].exists()]
+    [clang] = Path(clang_tidy).parent.glob("clang++-*")
+    with TemporaryDirectory() as folder, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        users = {header: source for source in changed if (header := headers[source])}
+        images = {
+            header: precompile(clang, commands[source], header, folder)
+            for header, source in users.items()
+        }
+
+        def is_clean(source: str) -> bool:
+            command = [clang_tidy, "--quiet", "-p", ".", source]
+            if header := headers[source]:
+                command += ["--extra-arg=-include-pch", f"--extra-arg={images[header]}"]
+            result = subprocess.run(command, capture_output=True, text=True, check=False)
+            if result.returncode:
+                print(result.stdout or result.stderr, flush=True)
+            else:
+                stamps[source].touch()
+            return result.returncode == 0
+
+        results = list(pool.map(is_clean, changed))
     return 0 if all(results) else 1
 
 
