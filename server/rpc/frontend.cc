@@ -18,6 +18,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "kernels/status_macros.h"
+#include "server/rpc/connection_guard.h"
 #include "server/rpc/grpc_service.h"
 
 namespace fk20 {
@@ -48,11 +49,10 @@ class WithoutPlugins final : public grpc::ServerBuilderOption {
   }
 };
 
-void ConfigureConnections(const Limits& limits, grpc::ServerBuilder& builder) {
+void ConfigureConnections(size_t most, grpc::ServerBuilder& builder) {
   // With gRPC's default, a second server on the port would silently take half of the callers.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  builder.AddChannelArgument(GRPC_ARG_MAX_ALLOWED_INCOMING_CONNECTIONS,
-                             static_cast<int>(limits.max_connections));
+  builder.AddChannelArgument(GRPC_ARG_MAX_ALLOWED_INCOMING_CONNECTIONS, static_cast<int>(most));
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, kHandshakeTimeoutMs);
 
   // Pings find the callers that vanish without closing. Callers may ping too.
@@ -88,6 +88,8 @@ void ConfigureService(const Config& config, grpc::ServerBuilder& builder) {
 
 class Listener {
  public:
+  explicit Listener(size_t max_connections) : guard_(max_connections) {}
+
   ~Listener() {
     if (server_ == nullptr) return;
     Close();
@@ -99,6 +101,7 @@ class Listener {
 
   absl::Status Start(std::string_view flag, const Address& address, const TlsFiles& tls,
                      grpc::ServerBuilder& builder) {
+    ConfigureConnections(guard_.limit_with_reserve(), builder);
     int port = 0;
     // gRPC replaces a Unix socket without asking whether it is in use.
     if (!address.IsLiveUnixSocket()) {
@@ -115,6 +118,10 @@ class Listener {
     return absl::OkStatus();
   }
 
+  void Tick(absl::FunctionRef<ConnectionGuard::Callers()> list_callers) {
+    if (address_ && !address_->is_unix()) guard_.Tick(address_->port, list_callers);
+  }
+
   void SetNotServing() {
     if (server_) server_->GetHealthCheckService()->Shutdown();
   }
@@ -127,6 +134,7 @@ class Listener {
   const std::optional<Address>& address() const { return address_; }
 
  private:
+  ConnectionGuard guard_;
   std::unique_ptr<grpc::Server> server_;
   std::optional<Address> address_;
   std::future<void> closed_;  // Its destructor waits.
@@ -134,19 +142,20 @@ class Listener {
 
 class GrpcFrontend final : public Frontend {
  public:
-  explicit GrpcFrontend(Parts parts) : service_(std::move(parts)) {}
+  explicit GrpcFrontend(const Parts& parts)
+      : service_(parts),
+        health_(Limits().max_connections),
+        main_(parts.config.limits.max_connections) {}
 
   absl::Status Start(const Config& config, const TlsFiles& tls) {
     grpc::EnableDefaultHealthCheckService(true);
     grpc::ServerBuilder builder;
-    ConfigureConnections(config.limits, builder);
     ConfigureService(config, builder);
     builder.RegisterService(&service_);
     FK20_RETURN_IF_ERROR(main_.Start("--listen", config.listen, tls, builder));
     if (!config.health_listen.has_value()) return absl::OkStatus();
 
     grpc::ServerBuilder health_builder;
-    ConfigureConnections(Limits(), health_builder);
     health_builder.SetMaxReceiveMessageSize(1024);
     health_builder.SetOption(std::make_unique<WithoutPlugins>());
     health_builder.RegisterCallbackGenericService(&unimplemented_);
@@ -156,7 +165,11 @@ class GrpcFrontend final : public Frontend {
   Address address() const override { return *main_.address(); }
   std::optional<Address> health_address() const override { return health_.address(); }
 
-  void Tick() override { service_.Tick(); }
+  void Tick() override {
+    service_.Tick();
+    main_.Tick([&] { return service_.ListCallers(); });
+    health_.Tick([] { return ConnectionGuard::Callers(); });
+  }
 
   void Drain(const absl::Status& reason) override {
     main_.SetNotServing();
@@ -178,7 +191,7 @@ class GrpcFrontend final : public Frontend {
 absl::StatusOr<std::unique_ptr<Frontend>> Frontend::Listen(Parts parts) {
   const Config& config = parts.config;
   const TlsFiles tls = parts.access.certificates ? parts.access.certificates->copy() : TlsFiles();
-  auto frontend = std::make_unique<GrpcFrontend>(std::move(parts));
+  auto frontend = std::make_unique<GrpcFrontend>(parts);
   FK20_RETURN_IF_ERROR(frontend->Start(config, tls));
   return frontend;
 }

@@ -37,7 +37,8 @@ class Frontend {
   virtual Address address() const = 0;
   virtual std::optional<Address> health_address() const = 0;
 
-  // Ends the calls whose callers have stalled, or hold too much. Call it a few times a second.
+  // Ends the calls and connections of callers that have stalled, or hold too much. Call it a few
+  // times a second.
   virtual void Tick() = 0;
 
   // Turns health to NOT_SERVING, answers new calls with `reason`, and lets accepted work finish.

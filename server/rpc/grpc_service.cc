@@ -57,6 +57,16 @@ void GrpcService::ShedUploads() {
   }
 }
 
+ConnectionGuard::Callers GrpcService::ListCallers() {
+  ConnectionGuard::Callers callers;
+  const std::lock_guard lock(mutex_);
+  for (const Reactor* reactor : reactors_) {
+    const MemoryGuard::OpenCall call = reactor->Describe();
+    callers[*call.peer] = call.caller->sender.caller;
+  }
+  return callers;
+}
+
 void GrpcService::Drain(const absl::Status& reason) {
   const std::lock_guard lock(mutex_);
   refusal_ = reason;

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <unordered_set>
 
+#include "server/rpc/connection_guard.h"
 #include "server/rpc/frontend.h"
 #include "server/rpc/memory_guard.h"
 
@@ -35,6 +36,8 @@ class GrpcService final : public grpc::Service {
   // As in Frontend.
   void Tick();
   void Drain(const absl::Status& reason);
+
+  ConnectionGuard::Callers ListCallers();
 
  private:
   friend Reactor;

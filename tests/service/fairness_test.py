@@ -1,5 +1,10 @@
 """No caller can lock another out, or push the server past its bound."""
 
+import contextlib
+import select
+import socket
+import time
+
 import pytest
 
 from fk20.v1 import kzg_service_pb2 as pb
@@ -21,6 +26,7 @@ def test_a_polite_callers_calls_all_succeed(tmp_path, misdeed, known_by):
     (tmp_path / "tokens").write_text(TOKENS)
     flags = [f"--token_file={tmp_path}/tokens"] * (known_by == "token")
     flags += ["--max_calls=128"] * (misdeed == "idle_streams")
+    flags += ["--max_connections=128"] * (misdeed == "idle_connections")
     with FaultyServer(*LIMITS, *flags) as server:
         resting = server.resident_mib()
         outcome = endure(server, misdeed, 2, 60, SCALE)
@@ -40,6 +46,23 @@ def test_a_queue_that_one_caller_has_filled_has_room_for_another():
             wait_until(lambda: call.done() or server.metrics()["fk20_calls_in_flight"] == 7)
             server.resume()
             assert [len(future.result().results) for future in (first, call)] == [1, 6]
+
+
+def test_a_connection_past_the_limit_costs_whoever_holds_most_the_quietest_of_theirs():
+    with FaultyServer("--max_connections=16") as server, contextlib.ExitStack() as stack:
+        host, port = server.address.rsplit(":", 1)
+
+        def connect(source):
+            time.sleep(0.02)  # The kernel counts silence in ticks.
+            made = socket.create_connection((host, int(port)), source_address=(source, 0))
+            return stack.enter_context(made)
+
+        sockets = [connect(f"127.0.0.{n}") for n in [2, *[3] * 15, 4]]
+        hangups = select.poll()
+        for each in sockets:
+            hangups.register(each, select.POLLRDHUP)
+        wait_until(lambda: "it is from ipv4:127.0.0.3" in server.log() and hangups.poll(0))
+        assert [descriptor for descriptor, _ in hangups.poll(0)] == [sockets[1].fileno()]
 
 
 def test_false_claims_come_in_batches_too_small_to_look_like_a_hang():

@@ -3,9 +3,12 @@
 It has a process of its own, since its hundreds of threads would starve a test's of Python's lock.
 """
 
+import collections
 import contextlib
 import functools
 import itertools
+import resource
+import socket
 import subprocess
 import sys
 import threading
@@ -61,6 +64,19 @@ class Hostile:
         for _ in range(1024 // self._scale + 8):
             silence = iter(threading.Event().wait, True)
             self._calls.append(stream(silence, metadata=self._metadata))
+
+    def idle_connections(self) -> None:
+        """Some have a stream each. The rest never speak, and more of those keep coming."""
+        host, port = self._address.rsplit(":", 1)
+        silent = collections.deque[socket.socket](maxlen=2048 // self._scale)
+
+        def connect(count: int) -> None:
+            for _ in range(count // self._scale):
+                silent.append(socket.create_connection((host, int(port))))
+
+        self._calls += [self._raw("Stream") for _ in range(512 // self._scale)]
+        connect(1024)
+        self._repeat(1, lambda: connect(16))
 
     def unread_replies_and_unfinished_uploads(self) -> None:
         request = prove(512 // self._scale, outputs=CELLS).SerializeToString()
@@ -135,6 +151,7 @@ def misbehaving(address: str, token: str, scale: int, misdeed: str) -> Iterator[
 
 
 if __name__ == "__main__":
+    resource.setrlimit(resource.RLIMIT_NOFILE, (4096, 4096))
     hostile = Hostile(sys.argv[1], sys.argv[2], int(sys.argv[3]))
     getattr(hostile, sys.argv[4])()
     print("begun", flush=True)
