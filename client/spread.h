@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <future>
 #include <iterator>
@@ -10,11 +11,14 @@
 
 #include "absl/status/statusor.h"
 #include "client/errors.h"
+#include "kernels/engine.h"
 
 namespace fk20::client {
 
-// A connection moves this much in about the time that a GPU takes for the smallest batch.
-inline constexpr size_t kBytesPerShare = 2 << 20;
+// A connection moves this much in about the time that a GPU takes for the smallest batch. A batch
+// of claims takes twice as long, since it ends in a pairing.
+template <typename Answer>
+inline constexpr size_t kBytesPerShare = (std::same_as<Answer, Verdict> ? 4 : 2) << 20;
 
 // Cuts `items`, whose requests and replies come to `bytes`, into at most `connections` shares, runs
 // `call` on them side by side, and joins the answers. An error names a blob by its place in
@@ -22,7 +26,7 @@ inline constexpr size_t kBytesPerShare = 2 << 20;
 template <typename Answer, typename Item, typename Call>
 absl::StatusOr<std::vector<Answer>> Spread(std::span<const Item> items, size_t bytes,
                                            size_t connections, Call call) {
-  const size_t shares = std::min({bytes / kBytesPerShare, connections, items.size()});
+  const size_t shares = std::min({bytes / kBytesPerShare<Answer>, connections, items.size()});
   if (shares <= 1) return call(items);
   const auto first = [&](size_t share) { return share * items.size() / shares; };
   const auto run = [&](size_t share) -> absl::StatusOr<std::vector<Answer>> {
