@@ -24,8 +24,8 @@ CALLS = {
 }
 
 
-def run(*command: str) -> Any:
-    result = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+def run(*command: str, check: bool = True) -> Any:
+    result = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=check).stdout)
     print(*command, result, file=sys.stderr, flush=True)  # A later failure does not lose it.
     return result
 
@@ -40,9 +40,9 @@ def start_seconds() -> float:
         return time.perf_counter() - start
 
 
-def bench(server: Server, *flags: str) -> Any:
+def bench(server: Server, *flags: str, check: bool = True) -> Any:
     address = f"--server={server.address}"
-    return run("client/fk20", "bench", "--json", address, "--duration=3s", *flags)
+    return run("client/fk20", "bench", "--json", address, "--duration=3s", *flags, check=check)
 
 
 def service() -> dict[str, Any]:
@@ -50,10 +50,10 @@ def service() -> dict[str, Any]:
     with Server(*FULL_SIZE_SERVER) as server:
         results = {"stock": stock.measure(server.stub), "sustained": bench(server, *flood)}
         results |= {name: bench(server, *flags) for name, flags in CALLS.items()}
-    # An engine that computes nothing leaves the cost of the call itself.
+    # An engine that computes nothing leaves the cost of the call itself. fk20 finds it wrong.
     with Server("--self_check=off", binary=FAKE, env={"FK20_TEST_GPU_SHAPE": "1"}) as server:
         for name, flags in CALLS.items():
-            results[f"{name}_transport"] = bench(server, *flags, "--check=0")
+            results[f"{name}_transport"] = bench(server, *flags, "--check=0", check=False)
     with Server("--engine=cuda", "--table_mib=2048") as server:
         return results | {"sustained_2048": bench(server, *flood)}
 

@@ -21,9 +21,7 @@ class Module:
         self.go("mod", "edit", *lines).run()
 
     def go(self, *words: str | Path) -> Command:
-        # Modules share their compiled dependencies only if paths are trimmed.
-        variables = {"CGO_ENABLED": str(int(self.cgo)), "GOFLAGS": "-trimpath -buildvcs=false"}
-        return Command(["go", *words], self.folder, variables)
+        return Command(["go", *words], self.folder, {"CGO_ENABLED": str(int(self.cgo))})
 
     def build(self, program: str, *flags: str) -> Path:
         self.go("build", *flags, "-o", f"bin/{program}", f"./{program}").run()

@@ -29,7 +29,6 @@ go_format() (
 
 go_lint() (
   use_client_toolchains c go && use_header
-  export GOFLAGS="-trimpath -buildvcs=false"
   for module in $(projects go.mod "$@"); do
     # staticcheck would spend minutes on the whole of go-ethereum, which only the tests import.
     case $module in
