@@ -97,9 +97,12 @@ std::string WithModulusAt(std::string elements, size_t index) {
                           Fr::Bytes(Fr::Modulus()).bytes());
 }
 
-INSTANTIATE_TEST_SUITE_P(, EngineTest,
-                         ::testing::Values("cpu", "cpu_scalar", "cpu_as_gpu", "cuda", "cuda_small",
-                                           "cuda_plain"),
-                         PlaceTest::Name);
+static std::vector<std::string> Places() {
+  std::vector<std::string> places = {"cpu", "cpu_as_gpu", "cuda", "cuda_small", "cuda_plain"};
+  if (*ChooseCpuCode("auto") != *ChooseCpuCode("scalar")) places.emplace_back("cpu_scalar");
+  return places;
+}
+
+INSTANTIATE_TEST_SUITE_P(, EngineTest, ::testing::ValuesIn(Places()), PlaceTest::Name);
 
 }  // namespace fk20::testing

@@ -18,9 +18,9 @@ Fr Secret();
 std::shared_ptr<const Setup> TestSetup();
 ThreadPool& Pool();
 
-// The places are "cpu"; "cpu_scalar"; "cpu_as_gpu", where the stages' own items run, with the
-// choices of a small GPU; "cuda"; "cuda_small", with the tables of a consumer card; and
-// "cuda_plain", with the smallest tables and no tensor cores.
+// The places are "cpu"; "cpu_scalar", if that is other code; "cpu_as_gpu", where the stages' own
+// items run, with the choices of a small GPU; "cuda"; "cuda_small", with the tables of a consumer
+// card; and "cuda_plain", with the smallest tables and no tensor cores.
 absl::StatusOr<std::unique_ptr<Engine>> NewEngine(const std::string& place,
                                                   const std::shared_ptr<const Setup>& setup,
                                                   EngineOptions options);

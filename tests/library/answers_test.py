@@ -12,6 +12,7 @@ from tests.service.oracle import sample
 
 WORDS = Path(MAINNET_SETUP).read_text().split()
 LAGRANGE, G2, MONOMIAL = WORDS[2:4098], WORDS[4098:4163], WORDS[4163:]
+HAS_IFMA = "avx512ifma" in Path("/proc/cpuinfo").read_text()
 
 
 def packed(*sections):
@@ -22,7 +23,7 @@ def assert_commits(kzg):
     assert kzg.call("blob_to_kzg_commitment", sample(0).blob).outputs == (sample(0).commitment,)
 
 
-@pytest.mark.parametrize("isa", ["auto", "scalar"])
+@pytest.mark.parametrize("isa", ["auto", "scalar"] if HAS_IFMA else ["auto"])
 def test_mutated_calls_get_ckzgs_answers(load, isa):
     load(cpu_isa=isa)
     outcomes = compare(seed=1, count=900, costly=0.2)
