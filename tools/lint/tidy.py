@@ -20,6 +20,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "fk20" 
 INCLUDE = re.compile(rb'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
 INCLUDE_ROOTS = [Path(), Path("bazel-bin"), Path("bazel-bin/proto")]
 TARGET = "x86_64-conda-linux-gnu"
+# clang lacks the first, and would refuse its precompiled headers under the second.
+DROPPED_FLAGS = {"-fno-canonical-system-headers", "-Og"}
 
 
 def bazel(*arguments: str) -> str:
@@ -53,9 +55,7 @@ def compile_commands() -> dict[str, list[str]]:
     ]
     commands = {}
     for action in graph.get("actions", []):
-        flags = [
-            flag for flag in action["arguments"][1:] if flag != "-fno-canonical-system-headers"
-        ]
+        flags = [flag for flag in action["arguments"][1:] if flag not in DROPPED_FLAGS]
         commands[flags[flags.index("-c") + 1]] = ["clang++", *flags, *toolchain]
     return commands
 
