@@ -1,11 +1,12 @@
-// Shares a port's connections. gRPC would refuse whoever comes last, so it is allowed a few more
-// than the limit, and this makes room again at the cost of whoever holds most.
+// Shares each TCP port's connections. gRPC would refuse whoever comes last, so it is allowed a few
+// more than the limit, and this makes room again at the cost of whoever holds most.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/time/time.h"
@@ -17,15 +18,20 @@ class ConnectionGuard {
   // Of the connections that have a call open, by peer. The others are their address's.
   using Callers = std::map<std::string, uint64_t>;
 
-  explicit ConnectionGuard(size_t limit) : limit_(limit) {}
+  static size_t WithReserve(size_t limit) { return limit + limit / 8; }
 
-  size_t limit_with_reserve() const { return limit_ + limit_ / 8; }
+  void Watch(uint16_t port, size_t limit) { ports_.push_back({port, limit}); }
 
   // One thread may call it, as often as it likes.
-  void Tick(uint16_t port, absl::FunctionRef<Callers()> list_callers);
+  void Tick(absl::FunctionRef<Callers()> list_callers);
 
  private:
-  const size_t limit_;
+  struct Port {
+    uint16_t number;
+    size_t limit;
+  };
+
+  std::vector<Port> ports_;
   absl::Time next_count_ = absl::InfinitePast();
 };
 

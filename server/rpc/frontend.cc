@@ -88,7 +88,8 @@ void ConfigureService(const Config& config, grpc::ServerBuilder& builder) {
 
 class Listener {
  public:
-  explicit Listener(size_t max_connections) : guard_(max_connections) {}
+  Listener(size_t max_connections, ConnectionGuard& guard)
+      : max_connections_(max_connections), guard_(guard) {}
 
   ~Listener() {
     if (server_ == nullptr) return;
@@ -101,7 +102,10 @@ class Listener {
 
   absl::Status Start(std::string_view flag, const Address& address, const TlsFiles& tls,
                      grpc::ServerBuilder& builder) {
-    ConfigureConnections(guard_.limit_with_reserve(), builder);
+    // The guard sees only TCP, so nothing would win a Unix socket's reserve back.
+    ConfigureConnections(
+        address.is_unix() ? max_connections_ : ConnectionGuard::WithReserve(max_connections_),
+        builder);
     int port = 0;
     // gRPC replaces a Unix socket without asking whether it is in use.
     if (!address.IsLiveUnixSocket()) {
@@ -113,13 +117,12 @@ class Listener {
                                                  "; is the address in use?"));
     }
     address_ = address;
-    if (!address.is_unix()) address_->port = static_cast<uint16_t>(port);
+    if (!address.is_unix()) {
+      address_->port = static_cast<uint16_t>(port);
+      guard_.Watch(address_->port, max_connections_);
+    }
     server_->GetHealthCheckService()->SetServingStatus(std::string(kServiceName), true);
     return absl::OkStatus();
-  }
-
-  void Tick(absl::FunctionRef<ConnectionGuard::Callers()> list_callers) {
-    if (address_ && !address_->is_unix()) guard_.Tick(address_->port, list_callers);
   }
 
   void SetNotServing() {
@@ -134,7 +137,8 @@ class Listener {
   const std::optional<Address>& address() const { return address_; }
 
  private:
-  ConnectionGuard guard_;
+  const size_t max_connections_;
+  ConnectionGuard& guard_;
   std::unique_ptr<grpc::Server> server_;
   std::optional<Address> address_;
   std::future<void> closed_;  // Its destructor waits.
@@ -144,8 +148,8 @@ class GrpcFrontend final : public Frontend {
  public:
   explicit GrpcFrontend(const Parts& parts)
       : service_(parts),
-        health_(Limits().max_connections),
-        main_(parts.config.limits.max_connections) {}
+        health_(Limits().max_connections, guard_),
+        main_(parts.config.limits.max_connections, guard_) {}
 
   absl::Status Start(const Config& config, const TlsFiles& tls) {
     grpc::EnableDefaultHealthCheckService(true);
@@ -167,8 +171,7 @@ class GrpcFrontend final : public Frontend {
 
   void Tick() override {
     service_.Tick();
-    main_.Tick([&] { return service_.ListCallers(); });
-    health_.Tick([] { return ConnectionGuard::Callers(); });
+    guard_.Tick([&] { return service_.ListCallers(); });
   }
 
   void Drain(const absl::Status& reason) override {
@@ -182,6 +185,7 @@ class GrpcFrontend final : public Frontend {
  private:
   GrpcService service_;
   grpc::CallbackGenericService unimplemented_;
+  ConnectionGuard guard_;
   Listener health_;
   Listener main_;
 };

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <tuple>
 
+#include "server/rpc/sockets.h"
 #include "server/scheduler/scheduler.h"
 
 namespace fk20 {
@@ -48,9 +49,9 @@ bool MemoryGuard::Measure() {
   unexplained_bytes_ = std::max(growth, ceiling) - ceiling;
   const bool tight = growth > limits_.MostHeldBytes();
   if (!tight && !chores) return false;
-  const Uploads::Bytes received = Uploads::CountReceived();
+  const std::vector<Socket> sockets = ListSockets();
   const std::lock_guard lock(mutex_);
-  uploads_.Update(received);
+  uploads_.Update(sockets);
   return tight;
 }
 

@@ -12,6 +12,7 @@
 #include "kernels/status_macros.h"
 #include "proto/byte_buffer.h"
 #include "proto/error_detail.h"
+#include "server/rpc/sockets.h"
 #include "server/telemetry/log.h"
 
 namespace fk20 {
@@ -73,7 +74,7 @@ absl::StatusOr<Caller> Reactor::Identify() const {
                   Priority::kUrgent);
     }
   }
-  const std::string host = peer_.substr(0, peer_.rfind(':'));
+  const std::string host = HostOf(peer_);
   return make(host, host, Priority::kUrgent);
 }
 

@@ -55,6 +55,8 @@ std::optional<Socket> Inspect(int descriptor) {
 
 }  // namespace
 
+std::string HostOf(const std::string& peer) { return peer.substr(0, peer.rfind(':')); }
+
 std::vector<Socket> ListSockets() {
   std::vector<Socket> sockets;
   std::error_code ignored;

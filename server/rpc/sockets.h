@@ -15,6 +15,9 @@ struct Socket {
   uint32_t silent_ms;  // Since the last of them.
 };
 
+// A peer's name without its port.
+std::string HostOf(const std::string& peer);
+
 // The TCP connections of this process.
 std::vector<Socket> ListSockets();
 

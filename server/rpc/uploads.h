@@ -5,23 +5,21 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
+
+#include "server/rpc/sockets.h"
 
 namespace fk20 {
 
 // Connections go by gRPC's name for their peer. Not thread-safe.
 class Uploads {
  public:
-  using Bytes = std::map<std::string, uint64_t>;
-
-  // What each TCP connection of this process has received so far. Any thread may call it.
-  static Bytes CountReceived();
-
   // A request has arrived whole, or has been given up.
   void Settle(const std::string& peer, size_t bytes);
 
-  // Forgets the connections that `received` lacks.
-  void Update(const Bytes& received);
+  // Forgets the connections that are no longer among `sockets`.
+  void Update(std::span<const Socket> sockets);
 
   // As of the last update. What a connection's calls could not be holding, it has thrown away.
   size_t Unsettled(const std::string& peer, size_t at_most);

@@ -1,6 +1,7 @@
 """Each limit, at its edge and past it."""
 
 import re
+import tempfile
 import time
 from pathlib import Path
 from types import SimpleNamespace
@@ -184,14 +185,19 @@ def test_calls_in_flight_are_bounded_and_the_last_are_for_urgent_work():
             assert list(stream) == []
 
 
-def test_connections_are_bounded():
+# Two leave a port no reserve. Eight would give it one, which a Unix socket must not get.
+@pytest.mark.parametrize(("listen", "limit"), [("127.0.0.1:0", 2), ("unix:{}/fk20.sock", 8)])
+def test_connections_are_bounded(listen, limit):
     def connects(server):
         with server.channel() as channel:
             call = channel.unary_unary("/fk20.v1.KzgService/GetInfo").future(b"")
             return call.code() == grpc.StatusCode.OK
 
-    with FaultyServer("--max_connections=2") as server:
-        channels = [server.channel() for _ in range(2)]
+    with (
+        tempfile.TemporaryDirectory(dir="/tmp") as folder,  # A socket's path must be short.
+        FaultyServer(f"--listen={listen.format(folder)}", f"--max_connections={limit}") as server,
+    ):
+        channels = [server.channel() for _ in range(limit)]
         for channel in channels:
             assert channel.unary_unary("/fk20.v1.KzgService/GetInfo")(b"")
         assert not connects(server)
