@@ -31,6 +31,7 @@ for language in "${languages[@]}"; do
   use_client_toolchains ${needs[$language]}
   tests+=("$PWD/tests/drop_ins/${language}_test.py")
 done
+build_go_quickly
 
 # The helpers look for their files under one folder, as in Bazel's tests.
 root=$(mktemp -d)

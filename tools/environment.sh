@@ -59,7 +59,11 @@ use_client_toolchains() {
     PATH=$CONDA_PREFIX/bin:$prefix/bin:$PATH
   done
   export GOTOOLCHAIN=local CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=$CC CXX=${CC%gcc}g++ AR=${CC%gcc}ar
-  # go-ethereum is compiled three ways, so only the runtime and the cryptography are optimised.
+}
+
+# For the Go that is only tested or linted, which shares one cache as long as it shares these flags.
+# go-ethereum is compiled three ways, so only the runtime and the cryptography are optimised.
+build_go_quickly() {
   # Modules share their compiled dependencies only if paths are trimmed.
   export GOGC=300 CGO_CFLAGS=-O0 GOFLAGS="-trimpath -buildvcs=false -ldflags=-s '-gcflags=all=-N -l -dwarf=false'"
   GOFLAGS+=" -gcflags=std=-dwarf=false -gcflags=github.com/consensys/...=-dwarf=false"

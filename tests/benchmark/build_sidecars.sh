@@ -4,7 +4,6 @@
 set -euo pipefail
 source tools/environment.sh
 use_client_toolchains c go
-unset CGO_CFLAGS
 
 folder=$1 checkout=$PWD
 scratch=$(mktemp -d)

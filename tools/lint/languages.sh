@@ -28,7 +28,7 @@ go_format() (
 )
 
 go_lint() (
-  use_client_toolchains c go && use_header
+  use_client_toolchains c go && use_header && build_go_quickly
   for module in $(projects go.mod "$@"); do
     # staticcheck would spend minutes on the whole of go-ethereum, which only the tests import.
     case $module in
