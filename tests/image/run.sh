@@ -3,8 +3,11 @@
 # and no image registry. It needs root, buildah, crun and mmdebstrap, and the toolchain active.
 set -euo pipefail
 
+# The storage copies every file of every layer, which takes minutes on a disk.
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+mount -t tmpfs fk20-image "$scratch"
+trap 'umount --lazy "$scratch" && rmdir "$scratch"' EXIT
+export TMPDIR=$scratch
 export BUILDAH_ISOLATION=chroot CONTAINERS_STORAGE_CONF=$scratch/storage.conf
 printf '[storage]\ndriver = "vfs"\ngraphroot = "%s/images"\nrunroot = "%s/run"\n' \
   "$scratch" "$scratch" >"$CONTAINERS_STORAGE_CONF"
