@@ -13,11 +13,16 @@ workspace(name = "fk20")
     ]
 ]
 
-load("//tools/bazel:environment.bzl", "conda_compiler", "conda_environment", "local_gpus")
+load("//tools/bazel:environment.bzl", "blst_source", "conda_compiler", "conda_environment", "local_gpus")
 
 conda_environment(
     name = "env",
     build_file = "//tools/bazel:environment.BUILD",
+)
+
+blst_source(
+    name = "blst",
+    build_file = "//tools/bazel:blst.BUILD",
 )
 
 conda_compiler(name = "compiler")

@@ -18,14 +18,13 @@ dependencies:
   - libgrpc=1.78.1
   - libprotobuf=6.33.5
   - libabseil=20260107.1
-  - libblst=0.3.16
   - openssl=3.6.5
   - spdlog=1.17.0
   - prometheus-cpp=1.3.0
   - nlohmann_json=3.12.0
   - cli11=2.7.2
-  - simdjson=4.6.11
   - simdutf=8.2.0
+  - zlib=1.3.2
   - libarchive=3.8.7=lgpl_* # The other build links LZO, which is under the GPL.
   # Tests
   - gtest=1.17.0
@@ -33,6 +32,7 @@ dependencies:
   - python=3.12
   - pytest=9.1.1
   - ckzg=2.1.7
+  - libblst=0.3.16 # Stands for a host's own. Ours is built from source: see tools/blst.sh.
   - grpcio=1.78.1
   - grpcio-tools=1.78.1
   - protobuf=6.33.5

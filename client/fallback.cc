@@ -1,6 +1,9 @@
 #include "client/fallback.h"
 
-#include "client/breaker.h"
+#include <algorithm>
+#include <stop_token>
+
+#include "client/c/breaker.h"
 #include "client/errors.h"
 
 namespace fk20::client {
@@ -12,7 +15,8 @@ class Fallback final : public Backend {
       : service_(std::move(service)),
         fallback_(std::move(fallback)),
         on_any_error_(options.on_any_error),
-        breaker_(service_, std::move(options.on_change)) {}
+        breaker_(std::move(options.on_change)) {}
+  ~Fallback() override { end_probe_.request_stop(); }
 
   absl::StatusOr<Info> GetInfo(const CallOptions& options) override {
     return service_.GetInfo(options);
@@ -55,22 +59,37 @@ class Fallback final : public Backend {
       brief.patience = absl::ZeroDuration();
       Result<T> first = (service_.backend().*method)(arguments..., brief);
       cause = first.status();
+      if (cause.ok()) breaker_.Worked();
       if (cause.ok() || options.stop.stop_requested()) return first;
       if (!IsOutage(cause) && !on_any_error_) return first;
       disputed = absl::IsInvalidArgument(cause);
-      if (!disputed) breaker_.Trip(cause, options);
+      if (!disputed) Trip(cause, options);
     }
     Result<T> second = (fallback_.backend().*method)(arguments..., options);
     if (!second.ok()) return second;
-    if (disputed) breaker_.Trip(cause, options);
+    if (disputed) Trip(cause, options);
     second->fallback_cause = cause;
     return second;
+  }
+
+  // The probes resemble the call that failed.
+  void Trip(const absl::Status& cause, const CallOptions& failed) {
+    const CallOptions probe{.cell_size = failed.cell_size,
+                            .priority = failed.priority,
+                            .timeout = std::min(failed.timeout, absl::FromChrono(library::kLongestProbe)),
+                            .patience = absl::ZeroDuration(),
+                            .stop = end_probe_.get_token()};
+    breaker_.Trip(cause, [this, probe] {
+      const absl::Cord blob(library::ProbeBlob());
+      return service_.Prove({&blob, 1}, probe).ok();
+    });
   }
 
   const Client service_;
   const Client fallback_;
   const bool on_any_error_;
-  Breaker breaker_;
+  std::stop_source end_probe_;
+  library::Breaker<absl::Status> breaker_;
 };
 
 }  // namespace

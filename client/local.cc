@@ -5,7 +5,6 @@
 #include "client/cells.h"
 #include "client/errors.h"
 #include "fk20_version.h"
-#include "kernels/base/host_cpu.h"
 #include "kernels/cpu/cpu_engine.h"
 #include "kernels/hash.h"
 #include "kernels/status_macros.h"
@@ -39,7 +38,6 @@ class Local final : public Backend {
   explicit Local(LocalOptions options) : options_(std::move(options)) {}
 
   absl::StatusOr<Engine*> engine() {
-    FK20_RETURN_IF_ERROR(CheckHostCpu());
     std::call_once(started_, [this] {
       if (!options_.setup) options_.setup = Setup::Mainnet();
       engine_ = NewCpuEngine(options_.setup, options_.engine);

@@ -2,7 +2,7 @@
 name: fk20
 
 x-server: &server
-  image: fk20d:0.2.0
+  image: fk20d:0.3.0
   pull_policy: never
   # Every port is published on loopback alone, so no token is asked for.
   command: [--allow_unauthenticated, --drain_timeout=30s]

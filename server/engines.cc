@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "kernels/base/host_cpu.h"
 #include "kernels/cpu/cpu_engine.h"
 #include "kernels/cuda/cuda_engine.h"
 #include "kernels/setup/setup.h"
@@ -49,7 +48,6 @@ absl::StatusOr<Engines> StartCudaEngines(const std::shared_ptr<const Setup>& set
 }  // namespace
 
 absl::StatusOr<Backend> StartEngines(const Config& config) {
-  FK20_RETURN_IF_ERROR(CheckHostCpu());
   FK20_ASSIGN_OR_RETURN(const std::shared_ptr<const Setup> setup,
                         config.setup.empty() ? Setup::Mainnet() : Setup::Load(config.setup));
   Backend backend{.referee = NewReferee(), .setup_digest = setup->digest()};

@@ -13,11 +13,18 @@ root=$stage/$name
 python tools/isolate.py "$root/lib/fk20" \
   "$built/server/fk20d" "$root/bin/fk20d" \
   "$built/client/fk20" "$root/bin/fk20" \
-  "$built/client/c/libfk20_unisolated.so" "$root/lib/libfk20.so"
+  "$built/client/remote/libfk20_grpc.so" "$root/lib/fk20/libfk20_grpc.so"
+install -t "$root/lib" "$built/client/c/libfk20.so"
+install -m 644 -t "$root/lib" "$built/client/c/libfk20.a"
 cp "$root/lib/libfk20.so" "$root/lib/ckzg.so"
-install -D -m 644 -t "$root/include" client/c/fk20.h
+install -D -m 644 -t "$root/include" client/c/fk20{,_transport}.h
+sed "s/@VERSION@/$(<VERSION)/" client/c/fk20.pc >"$root/lib/fk20.pc"
+# Release 0.2.0 had it one level down, from where a path to lib/ must go through that folder. So
+# the usual place follows in the run path, for hosts that get the libraries alone.
 mkdir "$root/lib/pkgconfig"
-sed "s/@VERSION@/$(<VERSION)/" client/c/fk20.pc >"$root/lib/pkgconfig/fk20.pc"
+# shellcheck disable=SC2016 # pkg-config expands them.
+sed '/^#/d; s|^libdir=.*|&/..|; s|-rpath,${libdir}|& -Wl,-rpath,/opt/fk20/lib|' "$root/lib/fk20.pc" \
+  >"$root/lib/pkgconfig/fk20.pc"
 install -m 644 LICENSE "$root"
 install -D -m 644 -t "$root/share/cargo" client/rust/c-kzg.toml
 install -D -m 644 -t "$root/share/proto/fk20/v1" proto/fk20/v1/kzg_service.proto

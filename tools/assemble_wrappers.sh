@@ -10,11 +10,12 @@ jar=$stage/jar wheel=$stage/wheel
 lib=$jar/fk20/lib
 
 python tools/isolate.py "$lib/fk20" \
-  "$built/client/c/libfk20_unisolated.so" "$lib/libfk20.so" \
+  "$built/client/remote/libfk20_grpc.so" "$lib/fk20/libfk20_grpc.so" \
   "$built/client/java/libfk20jni.so" "$lib/libfk20jni.so" \
   "$built/client/java/libckzg4844jni.so" "$jar/ethereum/ckzg4844/lib/amd64/libckzg4844jni.so"
+install -t "$lib" "$built/client/c/libfk20.so"
 # shellcheck disable=SC2016 # The loader expands it.
-patchelf --force-rpath --set-rpath '$ORIGIN:$ORIGIN/fk20' "$lib/libfk20jni.so"
+patchelf --force-rpath --set-rpath '$ORIGIN' "$lib/libfk20jni.so"
 python tools/collect_licenses.py "$lib/fk20" "$jar/META-INF/licenses"
 cp LICENSE "$jar/META-INF"
 

@@ -5,7 +5,7 @@
 #   tar -xf fk20-gpu-bundle.tar.xz && fk20-gpu-bundle/run
 set -euo pipefail
 shopt -s nullglob
-source tools/relocate.sh
+
 
 name=fk20-gpu-bundle
 stage=$(mktemp -d)
@@ -17,12 +17,15 @@ mkdir -p "$root"/{bin,python} dist
 mapfile -t programs < <(bazel query --noshow_progress \
   'kind("cc_(binary|test)",attr(tags,"\bgpu\b",//...)+attr(name,"^fk20d?$",//server:all+//client/...))')
 bazel build "$@" "${programs[@]}" //proto:kzg_service_py //proto:health_py //proto:status_py \
-  //client/c:libfk20_unisolated.so
+  //client/c:linked //client/remote:libfk20_grpc.so
+# Each file that needs the toolchain's libraries, and then its place. They share one copy of those.
+runtime=$root/client/c/fk20
+copies=(bazel-bin/client/remote/libfk20_grpc.so "$runtime/libfk20_grpc.so")
 for label in "${programs[@]}"; do
   path=${label#//}
-  relocate "$root" "bazel-bin/${path/://}" "${path/://}"
+  copies+=("bazel-bin/${path/://}" "$root/${path/://}")
 done
-python tools/isolate.py "$root/client/c/fk20" bazel-bin/client/c/libfk20_unisolated.so "$root/client/c/libfk20.so"
+install -D -t "$root/client/c" bazel-bin/client/c/libfk20.so
 tests/benchmark/build_sidecars.sh "$root/client/c"
 
 cp --parents tests/{service,benchmark,library}/*.py deploy/smoke_* kernels/{setup,field}/*.txt \
@@ -31,16 +34,16 @@ cp --parents tests/{service,benchmark,library}/*.py deploy/smoke_* kernels/{setu
 [[ ! -e tests/benchmark/run_on_gpu.sh ]] || install tests/benchmark/run_on_gpu.sh "$root/run"
 [[ -z ${FK20_VECTORS:-} ]] || cp -rL --no-preserve=mode "$FK20_VECTORS" "$root/vectors"
 
-# Python's packages go without their native parts, which are relocated one by one.
+# Python's packages go without their native parts, which are isolated with the programs.
 site=$CONDA_PREFIX/lib/python3.12/site-packages
 tar -C "$site" -ch --exclude=__pycache__ --exclude='*.so' \
   _pytest pytest py.py pluggy iniconfig packaging pygments yaml google/protobuf |
   tar -C "$root/python" -x
 for module in "$site"/ckzg*.so "$site"/google/_upb/*.so "$site"/yaml/*.so; do
-  relocate "$root" "$module" "python/${module#"$site"/}"
+  copies+=("$module" "$root/python/${module#"$site"/}")
 done
-relocate "$root" "$CONDA_PREFIX/bin/jq" bin/jq
-relocate "$root" "$CONDA_PREFIX/bin/openssl" bin/openssl
+python tools/isolate.py "$runtime" "${copies[@]}" "$CONDA_PREFIX/bin/jq" "$root/bin/jq" \
+  "$CONDA_PREFIX/bin/openssl" "$root/bin/openssl"
 cp "$CONDA_PREFIX/bin/grpcurl" "$root/bin" # Stripping would break it.
 printf '[pytest]\npythonpath = . python\naddopts = --import-mode=importlib\n' >"$root/pytest.ini"
 

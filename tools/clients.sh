@@ -18,7 +18,7 @@ for argument in "$@"; do
 done
 ((${#languages[@]})) || languages=(c python java rust go node)
 
-bazel build //server:fk20d //client:fk20 //client/c:libfk20_unisolated.so //client/java:all \
+bazel build //server:fk20d //client:fk20 //client/c:linked //client/remote:libfk20_grpc.so //client/java:all \
   //tests/service:fake_fk20d //proto:kzg_service_py //proto:health_py
 dist=${CONDA_PREFIX%/*}/clients/dist
 rm -rf "$dist" && mkdir -p "$dist"

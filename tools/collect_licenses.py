@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 # These are compiled into the programs, so no library gives them away.
-LINKED_STATICALLY = {"cli11", "cuda-cudart-static", "libarchive", "nlohmann_json"}
+LINKED_STATICALLY = {"cli11", "cuda-cudart-static", "libarchive", "libblst", "nlohmann_json"}
 
 
 def copy_licenses(package: dict[str, Any], prefix: Path, folder: Path) -> None:
@@ -32,7 +32,7 @@ def copy_licenses(package: dict[str, Any], prefix: Path, folder: Path) -> None:
 
 def main(libraries: Path, output: Path) -> None:
     prefix = Path(os.environ["CONDA_PREFIX"])
-    unclaimed = {f"lib/{library.name.removeprefix('fk20-')}" for library in libraries.iterdir()}
+    unclaimed = {f"lib/{library.name.removeprefix('fk20-')}" for library in libraries.glob("fk20-*")}
     index = ["The trusted setup in the programs is the output of the Ethereum KZG ceremony.\n\n"]
     for record in sorted(prefix.glob("conda-meta/*.json")):
         package = json.loads(record.read_text())

@@ -1,13 +1,14 @@
 # shellcheck shell=bash
 # Installs conda environments on first use. Sourced by ./dev and its parts.
 
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/fk20
+
 # Prints the prefix of the environment that a file describes, after creating it if need be. The
 # prefix is named for the file's content, so checkouts share it and an edit gets a fresh one.
 install_environment() {
-  local file=$1 home prefix installer
-  home=${XDG_CACHE_HOME:-$HOME/.cache}/fk20
-  prefix=$home/env-$(sha256sum <"$file" | cut -c1-12)
-  mkdir -p "$home"
+  local file=$1 prefix installer
+  prefix=$cache/env-$(sha256sum <"$file" | cut -c1-12)
+  mkdir -p "$cache"
   (
     flock 9
     [[ ! -e $prefix/.complete ]] || exit 0

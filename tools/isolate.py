@@ -1,7 +1,7 @@
 """Copies programs and libraries out of the toolchain, with a runtime that is theirs alone.
 
-The toolchain has gRPC, OpenSSL, blst and libstdc++ only as shared libraries, and libfk20 must load
-into processes that have other versions of them. The loader matches files and symbols by name, so
+The toolchain has gRPC and OpenSSL only as shared libraries, and libfk20's plug-in must load into
+ processes that have other versions of them. The loader matches files and symbols by name, so
 the copies get names of their own for both. What results needs only glibc 2.28 or later.
 """
 
@@ -59,7 +59,7 @@ def copy(source: Path, target: Path, runtime: set[str], private: set[str], rpath
     run("patchelf", *flags, target)
 
 
-def isolate(folder: Path, copies: dict[Path, Path], absolute: bool) -> None:
+def isolate(folder: Path, copies: dict[Path, Path]) -> None:
     libraries: dict[str, Path] = {}
     for source in copies:
         libraries |= toolchain_libraries(source)
@@ -67,8 +67,6 @@ def isolate(folder: Path, copies: dict[Path, Path], absolute: bool) -> None:
 
     def place(source: Path, target: Path) -> None:
         rpath = "$ORIGIN/" + os.path.relpath(folder, target.parent)
-        if absolute and target.parent != folder:
-            rpath += f":{folder.resolve()}"
         copy(source, target, set(libraries), private, rpath)
 
     copies = copies | {path: folder / (FILE_PREFIX + name) for name, path in libraries.items()}
@@ -78,9 +76,8 @@ def isolate(folder: Path, copies: dict[Path, Path], absolute: bool) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--absolute", action="store_true", help="also find it by its full path")
     parser.add_argument("runtime", type=Path, help="the folder for the runtime")
     parser.add_argument("files", type=Path, nargs="+", metavar="SOURCE TARGET")
     arguments = parser.parse_args()
     pairs = dict(zip(arguments.files[::2], arguments.files[1::2], strict=True))
-    isolate(arguments.runtime, pairs, arguments.absolute)
+    isolate(arguments.runtime, pairs)

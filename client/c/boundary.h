@@ -1,35 +1,32 @@
-// Where C meets C++: return codes, the text of the last error, and the second name of each
-// function.
+// Where C meets C++: return codes, and each thread's last error.
 #pragma once
 
-#include <memory>
-#include <string_view>
+#include <pthread.h>
 
-#include "absl/functional/function_ref.h"
-#include "absl/status/status.h"
-#include "client/c/context.h"
 #include "client/c/fk20.h"
-
-// Exports `name` as fk20_`name` too.
-#define FK20_ALIAS(name) extern "C" [[gnu::alias(#name)]] decltype(name) fk20_##name
+#include "kernels/base/function_ref.h"
+#include "kernels/base/status.h"
 
 namespace fk20::library {
 
-// What KZGSettings::handle points to.
-using Handle = std::shared_ptr<Context>;
+// While it lives, a request to cancel this thread waits: c-kzg has no point of cancellation either.
+class Uncancellable {
+ public:
+  Uncancellable() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
+  Uncancellable(const Uncancellable&) = delete;
+  ~Uncancellable() { pthread_setcancelstate(before_, &before_); }
+
+ private:
+  int before_ = PTHREAD_CANCEL_ENABLE;
+};
 
 // Runs the body of an exported function. No exception leaves it.
-C_KZG_RET Guard(absl::FunctionRef<absl::Status()> body) noexcept;
+C_KZG_RET Guard(FunctionRef<Status()> body) noexcept;
 
-inline absl::Status RequirePointers(const auto*... pointers) {
-  if ((... && (pointers != nullptr))) return absl::OkStatus();
-  return absl::InvalidArgumentError("a pointer is NULL");
-}
+// Records a refusal, and allocates nothing.
+C_KZG_RET FailWith(const Refusal& refusal) noexcept;
 
-// The bytes of `count` values that lie back to back.
-template <typename T>
-std::string_view BytesOf(const T* values, size_t count = 1) {
-  return {reinterpret_cast<const char*>(values), count * sizeof(T)};
-}
+const char* LastError();
+Fk20Refusal LastRefusal();
 
 }  // namespace fk20::library

@@ -1,15 +1,12 @@
-// What a KZGSettings holds: a setup, and a router for whichever process is calling.
+// What a KZGSettings holds: a setup, the settings, and a router for whichever process is calling.
 #pragma once
-
-#include <sys/types.h>
 
 #include <atomic>
 #include <memory>
 
-#include "absl/status/statusor.h"
 #include "client/c/router.h"
 #include "client/c/settings.h"
-#include "kernels/setup/setup.h"
+#include "kernels/setup/trusted_setup.h"
 
 namespace fk20::library {
 
@@ -18,26 +15,31 @@ class Context {
  public:
   // Some callers load a setup for every blob. So the latest context outlives its holders, with its
   // tables and connections, and serves again while the setup and the environment are the same.
-  static absl::StatusOr<std::shared_ptr<Context>> For(std::shared_ptr<const Setup> setup);
-
+  static Result<std::shared_ptr<Context>> For(std::shared_ptr<const TrustedSetup> setup,
+                                              Variables variables);
   ~Context();
 
-  // A forked child has neither the threads of its parent's router nor sound locks, so it leaves
-  // that one untouched, and gets its own.
-  absl::StatusOr<Router*> router();
+  const TrustedSetup& setup() const { return *setup_; }
+  const Settings& settings() const { return settings_; }
+
+  // A forked child has neither the threads of its parent's router nor sound locks, so it takes only
+  // the tables of that one, and gets its own.
+  Result<Router*> router();
 
  private:
-  struct Owned {
-    pid_t process;
-    std::unique_ptr<Router> router;
-  };
+  Context(std::shared_ptr<const TrustedSetup> setup, Variables variables);
 
-  Context(std::shared_ptr<const Setup> setup, Variables variables)
-      : setup_(std::move(setup)), variables_(std::move(variables)) {}
+  bool Suits(const TrustedSetup& setup, const Variables& variables) const;
+  Status StartRouter();
 
-  const std::shared_ptr<const Setup> setup_;
+  const std::shared_ptr<const TrustedSetup> setup_;
   const Variables variables_;
-  std::atomic<Owned*> owned_ = nullptr;
+  const Settings settings_;
+  const Fk20Transport* const transport_;
+  std::atomic<Router*> router_ = nullptr;
 };
+
+// What KZGSettings::handle points to.
+using Handle = std::shared_ptr<Context>;
 
 }  // namespace fk20::library

@@ -19,10 +19,14 @@ extern "C" {
 #endif
 
 #ifdef FK20_PREFIXED_SYMBOLS
-#define FK20_SYMBOL(name) __asm__("fk20_" #name)
+#define FK20_QUOTE(text) #text
+#define FK20_EXPAND_AND_QUOTE(macro) FK20_QUOTE(macro)
+#define FK20_SYMBOL(name) __asm__(FK20_EXPAND_AND_QUOTE(__USER_LABEL_PREFIX__) "fk20_" #name)
 #else
 #define FK20_SYMBOL(name)
 #endif
+
+#define FK20_LIBRARY_VERSION "0.3.0"
 
 #define BYTES_PER_FIELD_ELEMENT 32
 #define BYTES_PER_COMMITMENT 48
@@ -90,6 +94,8 @@ C_KZG_RET recover_cells_and_kzg_proofs(Cell* recovered_cells, KZGProof* recovere
                                        uint64_t num_cells, const KZGSettings* s)
     FK20_SYMBOL(recover_cells_and_kzg_proofs);
 
+// This is the EVM's precompile. It allocates nothing, waits for nothing, and returns only OK or
+// BADARGS.
 C_KZG_RET verify_kzg_proof(bool* ok, const Bytes48* commitment_bytes, const Bytes32* z_bytes,
                            const Bytes32* y_bytes, const Bytes48* proof_bytes, const KZGSettings* s)
     FK20_SYMBOL(verify_kzg_proof);
@@ -112,8 +118,52 @@ C_KZG_RET fk20_load_mainnet_setup(KZGSettings* out);
 // Loads a setup from the content of a file: c-kzg's text form, or the specification's JSON.
 C_KZG_RET fk20_load_setup_text(KZGSettings* out, const char* text, size_t size);
 
+// A whole sidecar in one call, and one round trip to the service. Each blob has a commitment, and
+// CELLS_PER_EXT_BLOB cells and cell proofs. Any output may be NULL, but not all.
+C_KZG_RET fk20_prove_blobs(KZGCommitment* commitments, Cell* cells, KZGProof* cell_proofs,
+                           const Blob* blobs, uint64_t num_blobs, const KZGSettings* s);
+
+// recover_cells_and_kzg_proofs for a whole block, whose blobs have the same `num_cells` indices.
+// `cells` holds those of the first blob, then those of the second, and so do the outputs.
+C_KZG_RET fk20_recover_blobs(Cell* recovered_cells, KZGProof* recovered_proofs,
+                             const uint64_t* cell_indices, const Cell* cells, uint64_t num_cells,
+                             uint64_t num_blobs, const KZGSettings* s);
+
 // Why this thread's last call failed. The text lasts until the thread's next call.
 const char* fk20_last_error(void);
+
+typedef enum {
+  FK20_FAULT_NONE = 0,          // The call did not fail for its input.
+  FK20_FAULT_NULL = 1,          // A pointer is NULL, or no setup is loaded.
+  FK20_FAULT_COUNT = 2,         // There are too few cells to recover from, or too many.
+  FK20_FAULT_ELEMENT = 3,       // A field element is not below the modulus.
+  FK20_FAULT_POINT = 4,         // 48 bytes are not a point of G1.
+  FK20_FAULT_INDEX_RANGE = 5,   // A cell index is not below CELLS_PER_EXT_BLOB.
+  FK20_FAULT_INDEX_ORDER = 6,   // A cell index is not above the one before it.
+  FK20_FAULT_INCONSISTENT = 7,  // The cells belong to no one blob. The index is the blob's.
+  FK20_FAULT_SETUP = 8,         // The setup cannot be loaded as it was given.
+} Fk20Fault;
+
+typedef enum {
+  FK20_ARGUMENT_NONE = 0,
+  FK20_ARGUMENT_BLOBS = 1,
+  FK20_ARGUMENT_CELLS = 2,
+  FK20_ARGUMENT_CELL_INDICES = 3,
+  FK20_ARGUMENT_COMMITMENTS = 4,
+  FK20_ARGUMENT_PROOFS = 5,
+  FK20_ARGUMENT_Z = 6,
+  FK20_ARGUMENT_Y = 7,
+} Fk20Argument;
+
+typedef struct {
+  uint32_t fault;     // An Fk20Fault.
+  uint32_t argument;  // An Fk20Argument.
+  uint64_t index;     // Of the value within the argument: 0 if it has only one.
+  uint64_t element;   // Within that blob or cell.
+} Fk20Refusal;
+
+// The same as data. Of several faults, one that takes no arithmetic to find comes before a point.
+void fk20_last_refusal(Fk20Refusal* out);
 
 // Of the whole process. Each call that got a result or a verdict is in one of the first three.
 typedef struct {

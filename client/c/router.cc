@@ -2,118 +2,127 @@
 
 #include <unistd.h>
 
-#include <cstdio>
-#include <thread>
+#include <algorithm>
+#include <chrono>
+#include <utility>
 
-#include "absl/strings/escaping.h"
-#include "absl/strings/str_cat.h"
-#include "client/fallback.h"
-#include "client/local.h"
-#include "client/verification.h"
-#include "kernels/status_macros.h"
+#include "client/c/log.h"
+#include "client/c/second_opinion.h"
+#include "client/c/transport.h"
 
 namespace fk20::library {
-namespace {
 
-// Local calls that run side by side. A lane that is never used costs no memory.
-constexpr int kLocalLanes = 16;
+Router::Router(const TrustedSetup& setup, const Settings& settings)
+    : process_(getpid()),
+      settings_(settings),
+      specification_{setup.g1(), setup.g2()},
+      breaker_([this](const Status& cause) { Announce(cause); }) {}
 
-// gRPC's threads do not survive a fork, so it serves only the process that first used it.
-std::atomic<pid_t> grpc_owner = 0;
-
-absl::StatusOr<client::Client> StartEngine(const std::shared_ptr<const Setup>& setup,
-                                           const Settings& settings) {
-  return client::StartLocal({.setup = setup,
-                             .engine = {.table_mib = settings.table_mib,
-                                        .threads = settings.threads,
-                                        .lazy_tables = true,
-                                        .cpu_lanes = kLocalLanes,
-                                        .cpu_isa = settings.cpu_isa}});
-}
-
-void Announce(const std::string& target, const absl::Status& cause) {
-  if (cause.ok()) return Say(absl::StrCat("the work has returned to ", target));
-  ++ProcessCounts().outages;
-  Say(absl::StrCat("the CPU takes over from ", target, ": ", absl::StatusCodeToString(cause.code()),
-                   ": ", cause.message()));
-}
-
-// So that the first call of an outage does not wait for the tables.
-void BuildTablesInBackground(const client::Client& local) {
-  std::thread([local] {
-    try {
-      const absl::Cord blob(std::string(kBytesPerBlob, '\0'));
-      local.Prove({&blob, 1}, {.outputs = {.commitment = true}}).IgnoreError();
-    } catch (const std::exception&) {  // The call that needs them will try again, and report it.
-    }
-  }).detach();
-}
-
-}  // namespace
-
-Counts& ProcessCounts() {
-  static constinit Counts counts;
-  return counts;
-}
-
-void Say(std::string_view text) {
-  std::fputs(absl::StrCat("libfk20: ", absl::Utf8SafeCEscape(text), "\n").c_str(), stderr);
-}
-
-absl::StatusOr<std::unique_ptr<Router>> Router::Create(const std::shared_ptr<const Setup>& setup,
-                                                       const Variables& variables) {
-  absl::StatusOr<Settings> settings = ParseSettings(variables);
-  if (!settings.ok()) {
-    Say(absl::StrCat("using the CPU, with default settings: ", settings.status().message()));
-    settings.emplace();
+Result<std::unique_ptr<Router>> Router::Start(const std::shared_ptr<const TrustedSetup>& setup,
+                                              const Settings& settings,
+                                              const Fk20Transport* transport, const Router* parent) {
+  std::unique_ptr<Router> router(new Router(*setup, settings));
+  FK20_ASSIGN_OR_RETURN(router->cpu_,
+                        Cpu::Start(setup, settings, parent != nullptr ? parent->cpu_.get() : nullptr));
+  if (settings.announces && parent == nullptr) {
+    Say({"version " FK20_LIBRARY_VERSION ", instructions ", router->cpu_->isa(), ", server ",
+         settings.server.empty() ? "none" : std::string_view(settings.server), ", trust ",
+         kTrustNames[static_cast<size_t>(settings.trust)], ", verify ",
+         kVerifierNames[static_cast<size_t>(settings.verifier)]});
   }
-  absl::StatusOr<client::Client> local = StartEngine(setup, *settings);
-  if (absl::IsInvalidArgument(local.status())) {
-    Say(absl::StrCat("ignoring FK20_TABLE_MIB and FK20_CPU_ISA: ", local.status().message()));
-    settings->table_mib = Settings().table_mib;
-    settings->cpu_isa = Settings().cpu_isa;
-    local = StartEngine(setup, *settings);
-  }
-  FK20_RETURN_IF_ERROR(local.status());
-  std::unique_ptr<Router> router(new Router(*std::move(local)));
-  if (const absl::Status status = router->UseService(*setup, *settings); !status.ok()) {
-    Say(absl::StrCat("using the CPU, and not FK20_SERVER: ", status.message()));
+  if (settings.server.empty()) return router;
+  if (const Status status = router->OpenService(*setup, transport); !status.ok()) {
+    router->was_starved_ = status.code() == Code::kResourceExhausted;
+    Say({"using the CPU, and not FK20_SERVER: ", status.message()});
   }
   return router;
 }
 
-absl::Status Router::UseService(const Setup& setup, const Settings& settings) {
-  if (!settings.service) return absl::OkStatus();
-  if (const pid_t owner = grpc_owner; owner != 0 && owner != getpid()) {
-    return absl::FailedPreconditionError("this process was forked from one that had called it");
+Status Router::OpenService(const TrustedSetup& setup, const Fk20Transport* transport) {
+  if (transport == nullptr) {
+    FK20_ASSIGN_OR_RETURN(transport, LoadPlugin(settings_.transport));
   }
-  client::RemoteOptions remote = *settings.service;
-  remote.setup_digest = absl::BytesToHexString(setup.digest());
-  FK20_ASSIGN_OR_RETURN(client::Client service, client::Connect(remote));
-  if (settings.trust == Trust::kNone) service = WithVerification(service, local_);
-  guarded_service_ =
-      WithFallback(service, local_,
-                   {.on_any_error = true, .on_change = std::bind_front(Announce, remote.target)});
-  service_verifies_ = settings.trust == Trust::kVerdicts;
-  options_ = {.priority = settings.priority, .timeout = settings.timeout};
-  return absl::OkStatus();
+  FK20_ASSIGN_OR_RETURN(service_, Service::Open(*transport, settings_, setup, *cpu_));
+  // It may start a moment after its node, so this is no outage yet.
+  const Status reached = service_->Greet(std::min(settings_.timeout, Settings().timeout));
+  if (!reached.ok()) {
+    Say({"cannot reach ", settings_.server, ": ", NameOf(reached.code()), ": ", reached.message()});
+  }
+  return {};
 }
 
-const client::Client& Router::Choose(Work work) {
-  const bool remote = work == Work::kProving || (work == Work::kVerifying && service_verifies_);
-  if (!remote || !guarded_service_) return local_;
-  if (grpc_owner == 0) grpc_owner = getpid();
-  if (work == Work::kProving) std::call_once(warming_, BuildTablesInBackground, local_);
-  return *guarded_service_;
+Result<Answer> Router::Run(Function function, const Job& job) {
+  const auto start = Counts::Clock::now();
+  Place place = Place::kLocal;
+  Result<Answer> answer = settings_.verifier == Verifier::kBoth ? RunBoth(function, job, place)
+                          : settings_.verifier == Verifier::kReference && job.verifies()
+                              ? SecondOpinion(specification_, job).Own()
+                              : RunFast(job, place);
+  if (answer.ok()) ProcessCounts().AddCall(function, place, start);
+  return answer;
 }
 
-void Router::Count(client::Origin origin, const absl::Status& fallback_cause) {
-  Counts& counts = ProcessCounts();
-  if (origin != client::Origin::kLocal) {
-    ++counts.service;
-  } else {
-    ++(fallback_cause.ok() ? counts.local : counts.fallback);
+Result<Answer> Router::RunFast(const Job& job, Place& place) {
+  if (service_ == nullptr || !service_->Takes(job)) return cpu_->Run(job);
+  place = Place::kFallback;
+  if (!breaker_.cause().ok()) return cpu_->Run(job);
+
+  FK20_RETURN_IF_ERROR(cpu_->ScreenPoints(job));
+  if (job.needs_tables()) BuildTablesInBackground();
+  Result<std::optional<Answer>> remote = service_->Run(job, settings_.timeout);
+  if (remote.ok()) {
+    breaker_.Worked();
+    place = *remote ? Place::kService : Place::kLocal;
+    return *remote ? **std::move(remote) : cpu_->Run(job);
   }
+  // If the service blames the input, it is right unless the CPU answers.
+  const bool disputed = remote.status().code() == Code::kInvalidArgument;
+  if (!disputed) Trip(remote.status());
+  Result<Answer> local = cpu_->Run(job);
+  if (disputed && local.ok()) Trip(remote.status());
+  return local;
+}
+
+Result<Answer> Router::RunBoth(Function function, const Job& job, Place& place) {
+  Result<Answer> fast = RunFast(job, place);
+  const SecondOpinion opinion(specification_, job);
+  if (opinion.Agrees(fast)) return fast;
+  if (place == Place::kService) {
+    ProcessCounts().AddDisagreement(function, "the service");
+    Trip(Error(Code::kDataLoss, "the service gave a wrong answer"));
+    place = Place::kFallback;
+    if (fast = cpu_->Run(job); opinion.Agrees(fast)) return fast;
+  }
+  if (fast.status().code() != Code::kResourceExhausted) {
+    ProcessCounts().AddDisagreement(function, "the fast code");
+  }
+  return opinion.Own();
+}
+
+// So that the first call of an outage does not wait for them. If this fails, that call builds them.
+void Router::BuildTablesInBackground() {
+  if (tables_started_.exchange(true)) return;
+  table_builder_ = Thread::TryStart([this] {
+    try {
+      static_cast<void>(cpu_->BuildTables());
+    } catch (const std::exception&) {
+    }
+  });
+}
+
+void Router::Trip(Status cause) {
+  breaker_.Trip(std::move(cause), [this] {
+    const std::string blob = ProbeBlob();
+    const Job probe = {{.operation = FK20_PROVE, .count = 1, .blobs = reinterpret_cast<const Blob*>(blob.data())},
+                       {.commitment = true, .cell_proofs = true}};
+    return service_->Run(probe, std::min<std::chrono::nanoseconds>(settings_.timeout, kLongestProbe)).ok();
+  });
+}
+
+void Router::Announce(const Status& cause) const {
+  if (cause.ok()) return Say({"the work has returned to ", settings_.server});
+  ++ProcessCounts().outages;
+  Say({"the CPU takes over from ", settings_.server, ": ", NameOf(cause.code()), ": ", cause.message()});
 }
 
 }  // namespace fk20::library

@@ -1,65 +1,58 @@
-// Where each kind of call goes: the policy of libfk20, and so of every wrapper around it.
+// Where each job goes: the policy of libfk20, and so of every wrapper around it.
 #pragma once
 
-#include <atomic>
-#include <cstdint>
-#include <memory>
-#include <mutex>
-#include <optional>
-#include <string_view>
-#include <vector>
+#include <sys/types.h>
 
-#include "absl/status/statusor.h"
+#include <atomic>
+#include <memory>
+#include <optional>
+
+#include "client/c/breaker.h"
+#include "client/c/counts.h"
+#include "client/c/cpu.h"
+#include "client/c/job.h"
+#include "client/c/service.h"
 #include "client/c/settings.h"
-#include "client/client.h"
-#include "kernels/setup/setup.h"
+#include "kernels/reference/specification.h"
 
 namespace fk20::library {
-
-enum class Work : uint8_t {
-  kProving,    // Commitments and proofs, from a blob or from its cells.
-  kVerifying,  // Blobs and cells.
-  kLocal,      // What is faster here, or must never depend on another machine.
-};
-
-struct Counts {
-  std::atomic<uint64_t> service, local, fallback, outages;
-};
-Counts& ProcessCounts();
-
-// Writes one line to stderr.
-void Say(std::string_view text);
 
 // It belongs to the process that made it. Any thread may use it.
 class Router {
  public:
-  // Settings that cannot be right draw a line on stderr, and the CPU does the work.
-  static absl::StatusOr<std::unique_ptr<Router>> Create(const std::shared_ptr<const Setup>& setup,
-                                                        const Variables& variables);
+  // The settings must outlive it. With no `transport` it loads the plug-in. If the service cannot
+  // be used, a line says so, and the CPU does the work. In a forked child, `parent` is the router
+  // whose tables it shares.
+  static Result<std::unique_ptr<Router>> Start(const std::shared_ptr<const TrustedSetup>& setup,
+                                               const Settings& settings,
+                                               const Fk20Transport* transport, const Router* parent);
 
-  // The results of `call(client, options)`.
-  template <typename T, typename Call>
-  absl::StatusOr<std::vector<T>> Run(Work work, Call call) {
-    const client::Client& client = Choose(work);
-    client::Client::Result<T> reply =
-        call(client, &client == &local_ ? client::CallOptions() : options_);
-    if (!reply.ok()) return reply.status();
-    Count(reply->origin, reply->fallback_cause);
-    return std::move(reply->results);
-  }
+  pid_t process() const { return process_; }
+  // The service was given up for a lack of threads, memory or descriptors, which may pass.
+  bool was_starved() const { return was_starved_; }
+
+  // The job has been screened.
+  Result<Answer> Run(Function function, const Job& job);
 
  private:
-  explicit Router(client::Client local) : local_(std::move(local)) {}
+  Router(const TrustedSetup& setup, const Settings& settings);
 
-  absl::Status UseService(const Setup& setup, const Settings& settings);
-  const client::Client& Choose(Work work);
-  static void Count(client::Origin origin, const absl::Status& fallback_cause);
+  Status OpenService(const TrustedSetup& setup, const Fk20Transport* transport);
+  Result<Answer> RunFast(const Job& job, Place& place);
+  Result<Answer> RunBoth(Function function, const Job& job, Place& place);
+  void BuildTablesInBackground();
+  void Trip(Status cause);
+  void Announce(const Status& cause) const;
 
-  const client::Client local_;
-  std::optional<client::Client> guarded_service_;
-  bool service_verifies_ = false;
-  client::CallOptions options_;
-  std::once_flag warming_;
+  const pid_t process_;
+  const Settings& settings_;
+  const reference::Specification specification_;
+  bool was_starved_ = false;
+  std::unique_ptr<Cpu> cpu_;
+  std::unique_ptr<Service> service_;  // Null if there is none.
+  std::atomic<bool> tables_started_ = false;
+  std::unique_ptr<Thread> table_builder_;
+  Breaker<Status> breaker_;
 };
 
 }  // namespace fk20::library

@@ -1,140 +1,175 @@
 #include "client/c/settings.h"
 
-#include <cerrno>
-#include <cstdlib>
-#include <fstream>
-#include <string_view>
+#include <unistd.h>
+#ifdef __APPLE__
+#include <crt_externs.h>
+#endif
+
+#include <algorithm>
+#include <numeric>
 #include <utility>
 
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "client/token_file.h"
-#include "kernels/status_macros.h"
+#include "client/c/token_file.h"
+#include "client/c/values.h"
+#include "kernels/device/cpu/cpu_code.h"
+#include "kernels/engine/prove/comb_choice.h"
 
 namespace fk20::library {
 namespace {
 
-using client::Priority;
-using Value = const std::string&;
+using Text = const std::string&;
 
-constexpr size_t kLargestFile = 1 << 20;
-constexpr size_t kFallbackTableMib = 64;
-
-absl::Status ReadFile(Value path, std::string& content) {
-  std::ifstream file(path, std::ios::binary);
-  content.resize(kLargestFile + 1);
-  content.resize(file.read(content.data(), content.size()).gcount());
-  if (content.size() > kLargestFile) return absl::InvalidArgumentError("the file is over 1 MiB");
-  return file.eof() ? absl::OkStatus() : absl::ErrnoToStatus(errno, "cannot read the file");
+template <typename T, typename U>
+Status Set(T& setting, Result<U> value) {
+  if (value.ok()) setting = static_cast<T>(*std::move(value));
+  return value.status();
 }
 
-absl::Status Expect(bool holds, std::string_view what) {
-  return holds ? absl::OkStatus() : absl::InvalidArgumentError(absl::StrCat("expected ", what));
+template <std::string Settings::* kSetting>
+Status SetText(Text text, Settings& settings) {
+  settings.*kSetting = text;
+  return {};
 }
 
-template <typename T>
-absl::Status ReadCount(Value text, T most, T& count) {
-  return Expect(absl::SimpleAtoi(text, &count) && std::cmp_greater_equal(count, 0) && count <= most,
-                absl::StrCat("a number from 0 to ", most));
+template <std::string Settings::* kSetting>
+Status SetPem(Text path, Settings& settings) {
+  settings.tls = true;
+  return Set(settings.*kSetting, ReadSmallFile(path));
 }
 
-template <typename T>
-absl::Status ReadChoice(Value text, const std::map<std::string_view, T>& choices, T& choice) {
-  const auto found = choices.find(text);
-  if (found != choices.end()) choice = found->second;
-  const auto name = [](std::string* out, const auto& pair) { out->append(pair.first); };
-  return Expect(found != choices.end(), absl::StrJoin(choices, " or ", name));
+Status SetTokenFile(Text path, Settings& settings) {
+  FK20_ASSIGN_OR_RETURN(const std::string content, ReadSmallFile(path));
+  settings.token = FirstToken(content);
+  return settings.token.empty() ? Invalid("expected a token in the file") : Status();
 }
 
-// The settings while they are being read.
-struct Draft : Settings {
-  client::RemoteOptions remote;
-  client::TlsOptions& tls() { return remote.tls ? *remote.tls : remote.tls.emplace(); }
-};
-
-absl::Status Copy(Value text, std::string& into) {
-  into = text;
-  return absl::OkStatus();
+Status SetServerName(Text name, Settings& settings) {
+  settings.tls = true;
+  settings.tls_server_name = name;
+  return {};
 }
 
-absl::Status ReadTokenFile(Value path, Draft& draft) {
-  std::string text;
-  FK20_RETURN_IF_ERROR(ReadFile(path, text));
-  draft.remote.token = client::FirstToken(text);
-  return Expect(!draft.remote.token.empty(), "a token in the file");
+// Whoever sets it wants more than the default.
+Status SetVerifier(Text text, Settings& settings) {
+  settings.verifier = Verifier::kBoth;
+  return Set(settings.verifier, ParseChoice(text, kVerifierNames));
 }
 
-absl::Status ReadTls(Value text, Draft& draft) {
-  bool on = false;
-  FK20_RETURN_IF_ERROR(Expect(absl::SimpleAtob(text, &on), "1 or 0"));
-  if (on) draft.tls();
-  return absl::OkStatus();
+Status SetTableMib(Text text, Settings& settings) {
+  FK20_ASSIGN_OR_RETURN(const size_t mib, ParseCount(text, 65536));
+  if (mib != 0 && mib << 20 < kLeastTableBytes) {
+    return Invalid("the tables need at least ", kLeastTableBytes >> 20, " MiB");
+  }
+  settings.table_mib = mib;
+  return {};
 }
 
-absl::Status ReadTimeout(Value text, Draft& draft) {
-  return Expect(absl::ParseDuration(text, &draft.timeout) && draft.timeout > absl::ZeroDuration(),
-                "a duration such as 500ms or 2s");
+Status SetIsa(Text text, Settings& settings) {
+  FK20_RETURN_IF_ERROR(ChooseCpuCode(text).status());
+  settings.cpu_isa = text;
+  return {};
 }
 
 struct Variable {
-  const char* name;
-  absl::Status (*read)(Value, Draft&);
+  std::string_view name;
+  Status (*set)(Text, Settings&);
+  std::string_view otherwise = "using the CPU";  // What a wrong value leads to.
 };
 
+constexpr std::string_view kUsingCpu = Variable().otherwise, kUsingDefault = "using its default";
+constexpr std::string_view kPriorityNames[] = {"normal", "urgent", "bulk"};
+
 constexpr Variable kVariables[] = {
-    {"FK20_SERVER", [](Value v, Draft& d) { return Copy(v, d.remote.target); }},
-    {"FK20_TOKEN", [](Value v, Draft& d) { return Copy(v, d.remote.token); }},
-    {"FK20_TOKEN_FILE", ReadTokenFile},
-    {"FK20_TLS", ReadTls},
-    {"FK20_TLS_CA", [](Value v, Draft& d) { return ReadFile(v, d.tls().root_certificates); }},
-    {"FK20_TLS_CERT", [](Value v, Draft& d) { return ReadFile(v, d.tls().certificate); }},
-    {"FK20_TLS_KEY", [](Value v, Draft& d) { return ReadFile(v, d.tls().private_key); }},
-    {"FK20_TLS_SERVER_NAME", [](Value v, Draft& d) { return Copy(v, d.tls().server_name); }},
-    {"FK20_TIMEOUT", ReadTimeout},
-    {"FK20_PRIORITY",
-     [](Value v, Draft& d) {
-       return ReadChoice<Priority>(v,
-                                   {{"urgent", Priority::kUrgent},
-                                    {"normal", Priority::kNormal},
-                                    {"bulk", Priority::kBulk}},
-                                   d.priority);
-     }},
-    {"FK20_TRUST",
-     [](Value v, Draft& d) {
-       return ReadChoice<Trust>(
-           v, {{"none", Trust::kNone}, {"proofs", Trust::kProofs}, {"verdicts", Trust::kVerdicts}},
-           d.trust);
-     }},
-    {"FK20_THREADS", [](Value v, Draft& d) { return ReadCount(v, 1024, d.threads); }},
-    {"FK20_TABLE_MIB", [](Value v, Draft& d) { return ReadCount<size_t>(v, 65536, d.table_mib); }},
-    {"FK20_CPU_ISA", [](Value v, Draft& d) { return Copy(v, d.cpu_isa); }},
+    {"FK20_SERVER", SetText<&Settings::server>},
+    {"FK20_TRANSPORT", SetText<&Settings::transport>},
+    {"FK20_TOKEN", SetText<&Settings::token>},
+    {"FK20_TOKEN_FILE", SetTokenFile},
+    {"FK20_TLS", [](Text t, Settings& s) { return Set(s.tls, ParseSwitch(t)); }},
+    {"FK20_TLS_CA", SetPem<&Settings::tls_ca>},
+    {"FK20_TLS_CERT", SetPem<&Settings::tls_cert>},
+    {"FK20_TLS_KEY", SetPem<&Settings::tls_key>},
+    {"FK20_TLS_SERVER_NAME", SetServerName},
+    {"FK20_TIMEOUT", [](Text t, Settings& s) { return Set(s.timeout, ParseTimeout(t)); }},
+    {"FK20_PRIORITY", [](Text t, Settings& s) { return Set(s.priority, ParseChoice(t, kPriorityNames)); }},
+    {"FK20_TRUST", [](Text t, Settings& s) { return Set(s.trust, ParseChoice(t, kTrustNames)); }},
+    {"FK20_VERIFY", SetVerifier, "using both"},
+    {"FK20_THREADS", [](Text t, Settings& s) { return Set(s.threads, ParseCount(t, 1024)); }, kUsingDefault},
+    {"FK20_TABLE_MIB", SetTableMib, kUsingDefault},
+    {"FK20_CPU_ISA", SetIsa, kUsingDefault},
+    {"FK20_METRICS_FILE", SetText<&Settings::metrics_file>},
+    {"FK20_LOG", [](Text t, Settings& s) { return Set(s.announces, ParseSwitch(t)); }, kUsingDefault},
 };
+
+// Those of this project's builds and tests.
+bool IsForDevelopment(std::string_view name) {
+  return name.starts_with("FK20_TEST") || name == "FK20_VECTORS" || name == "FK20_CUDA_ARCHS" ||
+         name == "FK20_PROMTOOL" || name == "FK20_QEMU" || name == "FK20_BUILDER";
+}
+
+// Levenshtein's.
+size_t EditDistance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j < row.size(); ++j) {
+      const size_t best = std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter != b[j - 1])});
+      diagonal = std::exchange(row[j], best);
+    }
+  }
+  return row.back();
+}
+
+std::string DescribeStray(std::string_view name) {
+  const auto distance = [&](const Variable& known) { return EditDistance(InCapitals(name), known.name); };
+  const Variable& nearest = *std::ranges::min_element(kVariables, {}, distance);
+  return Cat(name, " is not a setting of libfk20",
+             distance(nearest) <= 2 ? Cat("; did you mean ", nearest.name, "?") : "");
+}
 
 }  // namespace
 
 Variables ReadVariables() {
+#ifdef __APPLE__
+  char** const environ = *_NSGetEnviron();
+#endif
   Variables variables;
-  for (const Variable& variable : kVariables) {
-    const char* value = std::getenv(variable.name);
-    if (value != nullptr && *value != '\0') variables[variable.name] = value;
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    const std::string_view setting = *entry, name = setting.substr(0, setting.find('='));
+    if (InCapitals(name.substr(0, 5)) != "FK20_" || IsForDevelopment(name)) continue;
+    if (setting.size() > name.size() + 1) variables.emplace(name, setting.substr(name.size() + 1));
   }
   return variables;
 }
 
-absl::StatusOr<Settings> ParseSettings(const Variables& variables) {
-  Draft draft;
-  for (const auto& [name, read] : kVariables) {
-    if (!variables.contains(name)) continue;
-    if (const absl::Status status = read(variables.at(name), draft); !status.ok()) {
-      return absl::InvalidArgumentError(absl::StrCat(name, ": ", status.message()));
+bool WantsSilence(const Variables& variables) {
+  const auto log = variables.find("FK20_LOG");
+  if (log == variables.end()) return false;
+  const Result<bool> on = ParseSwitch(log->second);
+  return on.ok() && !*on;
+}
+
+Settings ParseSettings(const Variables& variables) {
+  Settings settings{.announces = !variables.empty()};
+  for (const auto& [name, value] : variables) {
+    if (std::ranges::count(kVariables, name, &Variable::name) == 0) {
+      settings.complaints.push_back(DescribeStray(name));
     }
   }
-  if (variables.contains("FK20_SERVER")) {
-    draft.service = draft.remote;
-    if (draft.table_mib == 0) draft.table_mib = kFallbackTableMib;
+  for (const Variable& variable : kVariables) {
+    const auto value = variables.find(std::string(variable.name));
+    if (value == variables.end()) continue;
+    const Status status = variable.set(value->second, settings);
+    if (status.ok()) continue;
+    settings.complaints.push_back(Cat(variable.name, ": ", status.message(), "; ", variable.otherwise));
+    if (variable.otherwise == kUsingCpu) settings.server.clear();
   }
-  return static_cast<Settings>(draft);
+  // Beside a trusted service they are only for outages.
+  constexpr size_t kFallbackTableMib = 64;
+  if (settings.table_mib == 0 && !settings.server.empty() && settings.trust != Trust::kNone) {
+    settings.table_mib = kFallbackTableMib;
+  }
+  return settings;
 }
 
 }  // namespace fk20::library

@@ -9,7 +9,7 @@
 #include "client/cli/setup.h"
 #include "client/fallback.h"
 #include "client/local.h"
-#include "client/token_file.h"
+#include "client/c/token_file.h"
 #include "client/verification.h"
 #include "kernels/status_macros.h"
 
@@ -23,7 +23,7 @@ absl::StatusOr<std::string> ReadIfNamed(const std::string& path) {
 absl::StatusOr<std::string> ReadToken(const std::string& path) {
   if (path.empty()) return std::string(absl::NullSafeStringView(std::getenv("FK20_TOKEN")));
   FK20_ASSIGN_OR_RETURN(const std::string text, ReadSmallFile(path));
-  if (std::string token = client::FirstToken(text); !token.empty()) return token;
+  if (std::string token = library::FirstToken(text); !token.empty()) return token;
   return formats::BadInput("%s: it holds no token", DisplayName(path));
 }
 

@@ -4,9 +4,7 @@
 
 namespace fk20 {
 
-// FAILED_PRECONDITION, naming what is missing, on a CPU that cannot run the packaged blst, which
-// has no code without ADX and BMI2. Call it before anything that computes, or the process gets
-// SIGILL.
-absl::Status CheckHostCpu();
+// Always OK, since the core runs on any CPU. It is kept for programs that call it.
+inline absl::Status CheckHostCpu() { return absl::OkStatus(); }
 
 }  // namespace fk20

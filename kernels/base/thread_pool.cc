@@ -1,32 +1,22 @@
 #include "kernels/base/thread_pool.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <chrono>
-#include <fstream>
+#include <new>
+#include <utility>
 
 namespace fk20 {
 namespace {
-
-// A container may see every core of its host, and be allowed the time of a few.
-int UsableCores() {
-  cpu_set_t set;
-  int cores = sched_getaffinity(0, sizeof(set), &set) == 0
-                  ? CPU_COUNT(&set)
-                  : static_cast<int>(std::thread::hardware_concurrency());
-  long quota = 0, period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && quota > 0 && period > 0) {
-    cores = static_cast<int>(std::min<long>(cores, (quota + period - 1) / period));
-  }
-  return std::max(cores, 1);
-}
 
 // The lock is only ever held for a moment, which is not worth a sleep.
 void Relock(std::unique_lock<std::mutex>& lock) {
   for (int tries = 0; tries < 200; ++tries) {
     if (lock.try_lock()) return;
+    #if defined(__x86_64__)
     __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    asm volatile("yield");
+#endif
   }
   lock.lock();
 }
@@ -34,7 +24,7 @@ void Relock(std::unique_lock<std::mutex>& lock) {
 // Lets go of the lock until `done` holds, or for so long. A thread that sleeps instead takes up to
 // 0.2 ms to wake in a virtual machine.
 void Spin(std::unique_lock<std::mutex>& lock, std::chrono::microseconds limit,
-          absl::FunctionRef<bool()> done) {
+          FunctionRef<bool()> done) {
   if (done()) return;
   lock.unlock();
   const auto until = std::chrono::steady_clock::now() + limit;
@@ -46,7 +36,15 @@ void Spin(std::unique_lock<std::mutex>& lock, std::chrono::microseconds limit,
 
 ThreadPool::ThreadPool(int threads, std::chrono::microseconds linger) : linger_(linger) {
   if (threads <= 0) threads = UsableCores();
-  for (int i = 1; i < threads; ++i) workers_.emplace_back([this] { Work(); });
+  workers_.reserve(threads - 1);
+  try {
+    while (this->threads() < threads) {
+      std::unique_ptr<Thread> worker = Thread::TryStart([this] { Work(); });
+      if (worker == nullptr) return;
+      workers_.push_back(std::move(worker));
+    }
+  } catch (const std::bad_alloc&) {  // Those that have started will do.
+  }
 }
 
 ThreadPool::~ThreadPool() {
@@ -63,12 +61,12 @@ void ThreadPool::Expect() {
 }
 
 void ThreadPool::ForRanges(size_t count, size_t grain,
-                           absl::FunctionRef<void(size_t, size_t)> body) {
+                           FunctionRef<void(size_t, size_t)> body) {
   constexpr size_t kChunksPerThread = 16;
   Loop loop = {body, count, std::max(grain, count / (kChunksPerThread * threads()))};
   if (count <= loop.chunk || workers_.empty()) return body(0, count);
   std::unique_lock lock(mutex_);
-  open_.push_back(&loop);
+  loop.older = std::exchange(newest_, &loop);
   ++started_;
   const size_t helpers = std::min(workers_.size(), (count - 1) / loop.chunk);
   lock.unlock();
@@ -78,15 +76,27 @@ void ThreadPool::ForRanges(size_t count, size_t grain,
   const auto finished = [&] { return loop.done == count; };
   Spin(lock, std::chrono::microseconds(200), finished);
   loop.finished.wait(lock, finished);
+  if (loop.thrown) std::rethrow_exception(loop.thrown);
 }
 
 void ThreadPool::RunChunk(Loop& loop, std::unique_lock<std::mutex>& lock) {
   const size_t begin = loop.next, end = std::min(begin + loop.chunk, loop.count);
   loop.next = end;
-  if (end == loop.count) std::erase(open_, &loop);
+  if (end == loop.count) {
+    Loop** link = &newest_;
+    while (*link != &loop) link = &(*link)->older;
+    *link = loop.older;
+  }
+  const bool wanted = !loop.thrown;
   lock.unlock();
-  loop.body(begin, end);
+  std::exception_ptr thrown;
+  try {
+    if (wanted) loop.body(begin, end);
+  } catch (const std::exception&) {
+    thrown = std::current_exception();
+  }
   Relock(lock);
+  if (thrown) loop.thrown = std::move(thrown);
   loop.done += end - begin;
   if (loop.done == loop.count) loop.finished.notify_one();
 }
@@ -97,11 +107,11 @@ void ThreadPool::Work() {
     Spin(lock, limit, [&] { return started_ != loops; });
   };
   while (true) {
-    wake_.wait(lock, [&] { return stopping_ || wants_watcher_ || !open_.empty(); });
+    wake_.wait(lock, [&] { return stopping_ || wants_watcher_ || newest_ != nullptr; });
     if (stopping_) return;
-    if (!open_.empty()) {
-      RunChunk(*open_.back(), lock);
-      if (open_.empty() && linger_.count() > 0) await_loop_after(started_, linger_);
+    if (newest_ != nullptr) {
+      RunChunk(*newest_, lock);
+      if (newest_ == nullptr && linger_.count() > 0) await_loop_after(started_, linger_);
     } else {
       wants_watcher_ = false;
       await_loop_after(expected_after_, std::chrono::milliseconds(1));

@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "kernels/device/cuda/cuda_device.h"
-#include "kernels/engine/pipeline.h"
+#include "kernels/doors/doors.h"
 #include "kernels/status_macros.h"
 
 namespace fk20 {
@@ -48,7 +48,7 @@ absl::StatusOr<int> CountCudaDevices() {
 absl::StatusOr<std::unique_ptr<Engine>> NewCudaEngine(const std::shared_ptr<const Setup>& setup,
                                                       const EngineOptions& options, int ordinal) {
   FK20_RETURN_IF_ERROR(CountCudaDevices().status());
-  FK20_ASSIGN_OR_RETURN(CudaDevice gpu, OpenCudaDevice(ordinal));
+  FK20_ASSIGN_OR_RETURN(CudaDevice gpu, ToAbsl(OpenCudaDevice(ordinal)));
   const size_t table_bytes = DefaultTableBytes(gpu);
   const auto full = [&](std::string_view cause) {
     return absl::ResourceExhaustedError(

@@ -1,12 +1,14 @@
 // Passing points and scalars to and from blst, on the host.
 #pragma once
 
-#include <blst.h>
-
 #include <bit>
+#include <algorithm>
+#include <span>
+#include <vector>
 
 #include "kernels/curve/g1.h"
 #include "kernels/field/field.h"
+#include "kernels/base/blst_api.h"
 
 namespace fk20 {
 
@@ -23,11 +25,34 @@ inline Affine FromBlst(const blst_p1& p) {
 
 inline blst_scalar ToBlst(const Fr& x) { return std::bit_cast<blst_scalar>(x.ToCanonical()); }
 
+// The multiples 1 to 2^(window - 1) of each point, for blst_p1s_mult_wbits. blst takes stack in
+// proportion, so it gets a few points at a time.
+inline std::vector<blst_p1_affine> WindowTable(std::span<const blst_p1_affine> points,
+                                               size_t window) {
+  constexpr size_t kEntriesAtOnce = 64;
+  const size_t each = size_t{1} << (window - 1), step = std::max<size_t>(kEntriesAtOnce / each, 1);
+  std::vector<blst_p1_affine> table(points.size() * each);
+  for (size_t first = 0; first < points.size(); first += step) {
+    const blst_p1_affine* const some[] = {&points[first], nullptr};
+    blst_p1s_mult_wbits_precompute(&table[first * each], window, some,
+                                   std::min(step, points.size() - first));
+  }
+  return table;
+}
+
 // The first half of a pairing.
 inline blst_fp12 MillerLoop(const Affine& p, const blst_p2_affine& q) {
   blst_fp12 result = *blst_fp12_one();
   const blst_p1_affine point = ToBlst(p);
   if (!p.IsInfinity() && !blst_p2_affine_is_inf(&q)) blst_miller_loop(&result, &q, &point);
+  return result;
+}
+
+// The same, from the precomputed lines of q.
+inline blst_fp12 MillerLoop(const Affine& p, const blst_fp6* lines) {
+  blst_fp12 result = *blst_fp12_one();
+  const blst_p1_affine point = ToBlst(p);
+  if (!p.IsInfinity()) blst_miller_loop_lines(&result, lines, &point);
   return result;
 }
 

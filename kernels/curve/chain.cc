@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/curve/scalar.h"
+#include "kernels/base/lasting.h"
 
 namespace fk20 {
 namespace {
@@ -56,8 +57,7 @@ class Digits {
 };
 
 const Digits& ChainDigits() {
-  static const Digits kDigits(kChainDigits, StepToDigit);
-  return kDigits;
+  return Lasting([] { return Digits(kChainDigits, StepToDigit); });
 }
 
 __int128 ToSigned(const Limbs<4>& half) {
@@ -86,13 +86,13 @@ std::vector<ChainStep> MakeChain(const Fr& constant) {
 }
 
 std::vector<Window> ToWindows(std::span<const ChainStep> chain) {
-  static const Digits kDigits(kWindowDigits, StepToWindowDigit);
+  const Digits& digits = Lasting([] { return Digits(kWindowDigits, StepToWindowDigit); });
   Eisenstein rest;
   for (const ChainStep step : chain) rest = (rest + ChainDigits().ValueOf(step)) << step.doublings;
   std::vector<Window> windows;
   windows.reserve(kHalfBits / kWindowDoublings + 1);
   while (!rest.IsZero()) {
-    const auto& [value, window] = kDigits.CongruentTo(rest);
+    const auto& [value, window] = digits.CongruentTo(rest);
     windows.push_back(window);
     rest = (rest - value) >> kWindowDoublings;
   }

@@ -13,7 +13,7 @@
 #include "kernels/curve/jacobian.h"
 #include "kernels/field/field.h"
 #include "kernels/field/tensor.h"
-#include "kernels/host_device.h"
+#include "kernels/base/host_device.h"
 
 namespace fk20 {
 

@@ -7,7 +7,7 @@
 #include "kernels/curve/g1.h"
 #include "kernels/field/field.h"
 #include "kernels/field/limbs.h"
-#include "kernels/host_device.h"
+#include "kernels/base/host_device.h"
 
 namespace fk20 {
 

@@ -7,7 +7,7 @@
 #include "kernels/curve/group_law.h"
 #include "kernels/field/field.h"
 #include "kernels/field/striped.h"
-#include "kernels/host_device.h"
+#include "kernels/base/host_device.h"
 
 namespace fk20 {
 

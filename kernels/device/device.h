@@ -4,15 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <string>
 
-#include "absl/status/status.h"
-#include "absl/status/statusor.h"
+#include "kernels/base/status.h"
 #include "kernels/device/shape.h"
-#include "kernels/engine.h"
+#include "kernels/base/terms.h"
 #include "kernels/stages/stages.h"
-#include "kernels/status_macros.h"
 
 namespace fk20 {
 
@@ -28,10 +25,10 @@ class Stream {
 
   // Blocks until all is done. After its first failure a stream does nothing, and always returns
   // that.
-  virtual absl::Status Wait() = 0;
+  virtual Status Wait() = 0;
 };
 
-// Owns the memory that it hands out, and frees none of it until it is destroyed, after its streams.
+// It must outlive its streams and its memory. Any thread may use it.
 class Device {
  public:
   // Staging memory is the host's, and quick to copy to and from the device. Stages can reach it
@@ -42,29 +39,11 @@ class Device {
 
   virtual std::string name() const = 0;
   virtual DeviceShape shape() const = 0;
-  virtual absl::StatusOr<std::unique_ptr<Stream>> NewStream(Urgency urgency) = 0;
+  virtual Result<std::unique_ptr<Stream>> NewStream(Urgency urgency) = 0;
 
-  template <typename T>
-  absl::StatusOr<T*> Allocate(size_t count, Place place = Place::kDevice) {
-    FK20_ASSIGN_OR_RETURN(void* const memory, AllocateBytes(count * sizeof(T), place));
-    if (place == Place::kDevice) allocated_bytes_ += count * sizeof(T);
-    return static_cast<T*>(memory);
-  }
-
-  template <typename T>
-  absl::StatusOr<T*> Copy(Stream& stream, std::span<const T> values) {
-    FK20_ASSIGN_OR_RETURN(T* const copy, Allocate<T>(values.size()));
-    stream.Upload(copy, values.data(), values.size_bytes());
-    return copy;
-  }
-
-  size_t allocated_bytes() const { return allocated_bytes_; }
-
-  // Aligned to 256 bytes. Prefer Allocate, which keeps count.
-  virtual absl::StatusOr<void*> AllocateBytes(size_t bytes, Place place) = 0;
-
- private:
-  size_t allocated_bytes_ = 0;
+  // Aligned to 256 bytes. These two are for Arena.
+  virtual Result<void*> Allocate(size_t bytes, Place place) = 0;
+  virtual void Free(void* memory, size_t bytes, Place place) = 0;
 };
 
 }  // namespace fk20

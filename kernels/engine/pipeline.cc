@@ -1,154 +1,181 @@
 #include "kernels/engine/pipeline.h"
 
 #include <algorithm>
-#include <map>
+#include <chrono>
+#include <cstdlib>
+#include <optional>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "kernels/engine/blob_claim.h"
-#include "kernels/engine/comb_choice.h"
-#include "kernels/engine/device_judge.h"
-#include "kernels/engine/host_judge.h"
-#include "kernels/engine/lanes.h"
-#include "kernels/engine/lazy_engine.h"
-#include "kernels/engine/pairing_check.h"
-#include "kernels/engine/prover.h"
-#include "kernels/engine/resident.h"
+#include "kernels/device/cpu/cpu_device.h"
+#include "kernels/engine/prove/comb_choice.h"
+#include "kernels/engine/prove/prover.h"
 #include "kernels/engine/self_test.h"
-#include "kernels/status_macros.h"
+#include "kernels/engine/verify/device_judge.h"
+#include "kernels/engine/verify/host_judge.h"
 
 namespace fk20 {
 namespace {
 
-absl::Status CheckCellSizes(std::span<const uint32_t> sizes) {
+Status CheckCellSizes(std::span<const uint32_t> sizes) {
   const auto fine = [&](uint32_t size) {
     return std::ranges::count(kCellSizes, size) == 1 && std::ranges::count(sizes, size) == 1;
   };
-  if (!sizes.empty() && std::ranges::all_of(sizes, fine)) return absl::OkStatus();
-  return absl::InvalidArgumentError(
-      absl::StrCat("the cell sizes must be some of ", absl::StrJoin(kCellSizes, ", "),
-                   ", each once, and are [", absl::StrJoin(sizes, ", "), "]"));
+  if (!sizes.empty() && std::ranges::all_of(sizes, fine)) return {};
+  return Invalid("the cell sizes must be some of ", Join(kCellSizes, ", "), ", each once, and are [",
+                 Join(sizes, ", "), "]");
 }
 
-class Pipeline final : public Engine {
- public:
-  Pipeline(std::shared_ptr<const Hardware> hardware, const Setup& setup)
-      : hardware_(std::move(hardware)), pairing_check_(setup, *hardware_->pool) {}
-
-  // With `options.lazy_tables` it gets no tables, and must be given no call that needs an MSM.
-  absl::Status Start(const Setup& setup, const EngineOptions& options) {
-    FK20_RETURN_IF_ERROR(CheckCellSizes(options.cell_sizes));
-    constexpr size_t kMostMib = SIZE_MAX >> 20;
-    const size_t budget = options.table_mib == 0 ? hardware_->default_table_bytes
-                                                 : std::min(options.table_mib, kMostMib) << 20;
-    FK20_ASSIGN_OR_RETURN(const auto combs, ChooseCombs(options.cell_sizes, budget));
-    Device& device = *hardware_->device;
-    info_ = {.kind = hardware_->kind,
-             .device = device.name(),
-             .cell_sizes = options.cell_sizes,
-             .concurrency = hardware_->concurrency};
-
-    FK20_ASSIGN_OR_RETURN(const auto stream, device.NewStream(Urgency::kNormal));
-    FK20_ASSIGN_OR_RETURN(const RootTables roots, CopyRoots(device, *stream));
-    const CpuCode* const host_code = hardware_->verifies_on_host;
-    claims_per_batch_ = DeviceJudge::BatchSize(device.shape());
-    Footprint footprint = host_code != nullptr ? Footprint() : DeviceJudge::Measure(device.shape());
-    for (const Comb& comb : combs) {
-      FK20_ASSIGN_OR_RETURN(Resident resident, Resident::Create(device, *stream, roots, comb));
-      if (!options.lazy_tables) FK20_RETURN_IF_ERROR(resident.BuildTables(device, *stream, setup));
-      footprint.Cover(Prover::Measure(resident));
-      info_.table_bytes += comb.table_bytes();
-      residents_.emplace(comb.l, std::move(resident));
-    }
-    FK20_ASSIGN_OR_RETURN(lanes_, Lanes::Create(device, hardware_->concurrency, footprint));
-    if (host_code != nullptr) {
-      judge_ = NewHostJudge(*host_code, pairing_check_, *hardware_->pool);
-    } else {
-      FK20_ASSIGN_OR_RETURN(const auto for_claims,
-                            ClaimResident::Create(device, *stream, roots, setup));
-      judge_ = std::make_unique<DeviceJudge>(setup, for_claims, pairing_check_, *lanes_,
-                                             *hardware_->pool);
-    }
-    info_.memory_bytes = device.allocated_bytes();
-    FK20_RETURN_IF_ERROR(stream->Wait());
-    if (options.lazy_tables) return absl::OkStatus();
-    return SelfTest(*this, setup, /*copies=*/device.shape().warp);
-  }
-
-  const EngineInfo& info() const override { return info_; }
-
-  BatchLimits Limits(uint32_t cell_size) const override {
-    return {residents_.at(cell_size).BatchSize(), claims_per_batch_, claims_per_batch_};
-  }
-
-  Results<ProveResult> Prove(std::span<const ProveItem> items, Source source, uint32_t cell_size,
-                             Urgency urgency) override {
-    FK20_RETURN_IF_ERROR(CheckResident(cell_size));
-    return ProverFor(cell_size).Prove(items, source, urgency);
-  }
-
-  Results<Opening> Open(std::span<const OpenItem> items, Urgency urgency) override {
-    return ProverFor(info_.cell_sizes.front()).Open(items, urgency);
-  }
-
-  Verdicts VerifyCells(std::span<const CellBatch> batches, uint32_t cell_size,
-                       Urgency urgency) override {
-    FK20_RETURN_IF_ERROR(CheckResident(cell_size));
-    return judge_->VerifyCells(batches, cell_size, urgency);
-  }
-
-  Verdicts VerifyBlobs(std::span<const BlobClaim> claims, Urgency urgency) override {
-    std::vector<absl::StatusOr<Opening>> openings(claims.size());
-    hardware_->pool->ForEach(claims.size(), [&](size_t i) { openings[i] = ToOpening(claims[i]); });
-    return judge_->VerifyOpenings(openings, urgency);
-  }
-
-  Verdicts VerifyOpenings(std::span<const Opening> openings, Urgency urgency) override {
-    const std::vector<absl::StatusOr<Opening>> given(openings.begin(), openings.end());
-    return judge_->VerifyOpenings(given, urgency);
-  }
-
- private:
-  absl::Status CheckResident(uint32_t cell_size) const {
-    if (residents_.contains(cell_size)) return absl::OkStatus();
-    return absl::InvalidArgumentError(absl::StrCat("cell size ", cell_size,
-                                                   " is not resident: the engine has ",
-                                                   absl::StrJoin(info_.cell_sizes, ", ")));
-  }
-
-  Prover ProverFor(uint32_t cell_size) const {
-    return {residents_.at(cell_size), *lanes_, *hardware_->pool};
-  }
-
-  std::shared_ptr<const Hardware> hardware_;
-  PairingCheck pairing_check_;
-  EngineInfo info_;
-  std::map<uint32_t, Resident> residents_;
-  size_t claims_per_batch_ = 0;
-  std::unique_ptr<Lanes> lanes_;
-  std::unique_ptr<Judge> judge_;
-};
-
-absl::StatusOr<std::unique_ptr<Engine>> StartPipeline(std::shared_ptr<const Hardware> hardware,
-                                                      const std::shared_ptr<const Setup>& setup,
-                                                      const EngineOptions& options) {
-  auto pipeline = std::make_unique<Pipeline>(std::move(hardware), *setup);
-  FK20_RETURN_IF_ERROR(pipeline->Start(*setup, options));
-  return pipeline;
+bool NeedsTables(const ProveView& item) {
+  return item.outputs.commitment || item.outputs.cell_proofs || item.outputs.blob_proof ||
+         item.expected_commitment;
 }
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Engine>> NewPipeline(Hardware hardware,
-                                                    const std::shared_ptr<const Setup>& setup,
-                                                    const EngineOptions& options) {
-  const auto shared = std::make_shared<const Hardware>(std::move(hardware));
-  FK20_ASSIGN_OR_RETURN(auto engine, StartPipeline(shared, setup, options));
-  if (!options.lazy_tables) return engine;
-  EngineOptions eager = options;
-  eager.lazy_tables = false;
-  return NewLazyEngine(std::move(engine), [=] { return StartPipeline(shared, setup, eager); });
+Result<Hardware> CpuHardware(const EngineOptions& options) {
+  const char* const forced = std::getenv("FK20_CPU_ISA");
+  const std::string isa = options.cpu_isa.empty() && forced != nullptr ? forced : options.cpu_isa;
+  FK20_ASSIGN_OR_RETURN(const CpuCode* const code, ChooseCpuCode(isa.empty() ? "auto" : isa));
+  constexpr std::chrono::microseconds kBetweenStages(200);
+  const auto pool = std::make_shared<ThreadPool>(options.threads, kBetweenStages);
+  return Hardware{.kind = "cpu",
+                  .pool = pool,
+                  .device = NewCpuDevice(pool, *code),
+                  .concurrency = options.cpu_lanes,
+                  .default_table_bytes = size_t{256} << 20,
+                  .verifies_on_host = code};
+}
+
+Pipeline::Pipeline(Hardware hardware, std::shared_ptr<const TrustedSetup> setup)
+    : hardware_(std::move(hardware)),
+      setup_(std::move(setup)),
+      pairing_check_(*setup_, *hardware_.pool),
+      judges_memory_(*hardware_.device) {}
+
+Result<std::unique_ptr<Pipeline>> Pipeline::Start(Hardware hardware,
+                                                  std::shared_ptr<const TrustedSetup> setup,
+                                                  const EngineOptions& options) {
+  FK20_RETURN_IF_ERROR(CheckCellSizes(options.cell_sizes));
+  std::unique_ptr<Pipeline> pipeline(new Pipeline(std::move(hardware), std::move(setup)));
+  FK20_RETURN_IF_ERROR(pipeline->Prepare(options));
+  return pipeline;
+}
+
+Status Pipeline::Prepare(const EngineOptions& options) {
+  Device& device = *hardware_.device;
+  const bool lazy = options.lazy_tables;
+  constexpr size_t kMostMib = SIZE_MAX >> 20;
+  table_budget_ = options.table_mib == 0 ? hardware_.default_table_bytes
+                                         : std::min(options.table_mib, kMostMib) << 20;
+  FK20_ASSIGN_OR_RETURN(auto residents, Residents::Create(device, options.cell_sizes, table_budget_,
+                                                          lazy ? nullptr : setup_.get()));
+
+  const CpuCode* const host_code = hardware_.verifies_on_host;
+  std::optional<Footprint> footprint;
+  if (!lazy) {
+    footprint = host_code != nullptr ? Footprint() : DeviceJudge::Measure(device.shape());
+    for (const auto& [size, each] : residents->by_cell_size) footprint->Cover(Prover::Measure(each));
+  }
+  FK20_ASSIGN_OR_RETURN(lanes_, Lanes::Create(device, hardware_.concurrency, footprint));
+
+  if (host_code != nullptr) {
+    judge_ = NewHostJudge(*host_code, pairing_check_, *hardware_.pool);
+  } else {
+    FK20_ASSIGN_OR_RETURN(const auto stream, device.NewStream(Urgency::kNormal));
+    FK20_ASSIGN_OR_RETURN(const auto for_claims, ClaimResident::Create(judges_memory_, *stream,
+                                                                       residents->roots, *setup_));
+    FK20_RETURN_IF_ERROR(stream->Wait());
+    judge_ = std::make_unique<DeviceJudge>(*setup_, for_claims, pairing_check_, *lanes_,
+                                           *hardware_.pool);
+  }
+
+  info_ = {.kind = hardware_.kind,
+           .device = device.name(),
+           .cell_sizes = options.cell_sizes,
+           .table_bytes = residents->table_bytes(),
+           .memory_bytes = residents->memory.device_bytes() + lanes_->device_bytes() +
+                           judges_memory_.device_bytes(),
+           .concurrency = hardware_.concurrency};
+  if (!lazy) return Adopt(std::move(residents));
+  bare_ = std::move(residents);
+  return {};
+}
+
+Status Pipeline::Adopt(std::unique_ptr<const Residents> tables) {
+  for (const uint32_t size : info_.cell_sizes) {
+    const Prover prover(tables->by_cell_size.at(size), *lanes_, *hardware_.pool);
+    FK20_RETURN_IF_ERROR(SelfTest(prover, *judge_, *setup_));
+  }
+  built_ = std::move(tables);
+  tables_ = built_.get();
+  return {};
+}
+
+Status Pipeline::BuildTables() {
+  if (tables_ != nullptr) return {};
+  const std::lock_guard lock(building_);
+  const size_t least = info_.cell_sizes.size() * kLeastTableBytes;
+  for (size_t budget = table_budget_; tables_ == nullptr && unfit_.ok();
+       budget = std::max(budget / 4, least)) {
+    auto tables = Residents::Create(*hardware_.device, info_.cell_sizes, budget, setup_.get());
+    Status status = tables.ok() ? Adopt(*std::move(tables)) : tables.status();
+    if (status.code() == Code::kResourceExhausted) {
+      if (budget == least) return status;
+    } else if (!status.ok()) {
+      unfit_ = Error(Code::kUnavailable, status.message());
+    }
+  }
+  return unfit_;
+}
+
+BatchLimits Pipeline::Limits(uint32_t cell_size) const {
+  const size_t claims = DeviceJudge::BatchSize(hardware_.device->shape());
+  return {(bare_ ? *bare_ : *tables_.load()).by_cell_size.at(cell_size).BatchSize(), claims, claims};
+}
+
+size_t Pipeline::table_bytes() const {
+  const Residents* const tables = tables_;
+  return tables != nullptr ? tables->table_bytes() : 0;
+}
+
+Status Pipeline::CheckResident(uint32_t cell_size) const {
+  if (std::ranges::count(info_.cell_sizes, cell_size) > 0) return {};
+  return Invalid("cell size ", cell_size, " is not resident: the engine has ",
+                 Join(info_.cell_sizes, ", "));
+}
+
+Result<const Resident*> Pipeline::ResidentFor(uint32_t cell_size, bool needs_tables) {
+  FK20_RETURN_IF_ERROR(CheckResident(cell_size));
+  if (bare_ && !needs_tables) return &bare_->by_cell_size.at(cell_size);
+  FK20_RETURN_IF_ERROR(BuildTables());
+  return &tables_.load()->by_cell_size.at(cell_size);
+}
+
+ResultForEach<ProveResult> Pipeline::Prove(std::span<const ProveView> items, Source source,
+                                           uint32_t cell_size, Urgency urgency) {
+  FK20_ASSIGN_OR_RETURN(const Resident* const resident,
+                        ResidentFor(cell_size, std::ranges::any_of(items, NeedsTables)));
+  return Prover(*resident, *lanes_, *hardware_.pool).Prove(items, source, urgency);
+}
+
+ResultForEach<Opening> Pipeline::Open(std::span<const OpenView> items, Urgency urgency) {
+  FK20_ASSIGN_OR_RETURN(const Resident* const resident,
+                        ResidentFor(info_.cell_sizes.front(), !items.empty()));
+  return Prover(*resident, *lanes_, *hardware_.pool).Open(items, urgency);
+}
+
+Findings Pipeline::VerifyCells(std::span<const CellsView> batches, uint32_t cell_size,
+                               Urgency urgency) const {
+  FK20_RETURN_IF_ERROR(CheckResident(cell_size));
+  return judge_->VerifyCells(batches, cell_size, urgency);
+}
+
+Findings Pipeline::VerifyBlobs(std::span<const BlobView> claims, Urgency urgency, Scope scope) const {
+  return judge_->VerifyBlobs(claims, urgency, scope);
+}
+
+Findings Pipeline::VerifyOpenings(std::span<const Opening> openings, Urgency urgency) const {
+  return judge_->VerifyOpenings(openings, urgency);
 }
 
 }  // namespace fk20

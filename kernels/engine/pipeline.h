@@ -1,16 +1,24 @@
-// The one implementation of Engine, for any device.
+// The one engine, for any device.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <mutex>
+#include <span>
 #include <string>
 
-#include "absl/status/statusor.h"
+#include "kernels/base/status.h"
 #include "kernels/base/thread_pool.h"
 #include "kernels/device/cpu/cpu_code.h"
 #include "kernels/device/device.h"
-#include "kernels/engine.h"
-#include "kernels/setup/setup.h"
+#include "kernels/engine/prove/residents.h"
+#include "kernels/engine/runtime/lanes.h"
+#include "kernels/engine/runtime/views.h"
+#include "kernels/engine/verify/judge.h"
+#include "kernels/engine/verify/pairing_check.h"
+#include "kernels/setup/trusted_setup.h"
 
 namespace fk20 {
 
@@ -23,9 +31,63 @@ struct Hardware {
   const CpuCode* verifies_on_host = nullptr;  // With this, and not on the device.
 };
 
-// Builds the tables and runs the self-test before it returns, unless the tables are lazy.
-absl::StatusOr<std::unique_ptr<Engine>> NewPipeline(Hardware hardware,
-                                                    const std::shared_ptr<const Setup>& setup,
-                                                    const EngineOptions& options);
+// This machine's cores. Fails if it lacks the instructions that `options` asks for.
+Result<Hardware> CpuHardware(const EngineOptions& options);
+
+// The methods are those of Engine in kernels/engine.h, which describes them. Any thread may call
+// them. A call may run out of memory, as std::bad_alloc or kResourceExhausted, and the next is none
+// the worse for it.
+class Pipeline {
+ public:
+  // Builds the tables and runs the self-test before it returns, unless the tables are lazy.
+  static Result<std::unique_ptr<Pipeline>> Start(Hardware hardware,
+                                                 std::shared_ptr<const TrustedSetup> setup,
+                                                 const EngineOptions& options);
+
+  const EngineInfo& info() const { return info_; }
+  BatchLimits Limits(uint32_t cell_size) const;
+  // Of the tables that have been built.
+  size_t table_bytes() const;
+
+  // Builds lazy tables now. If there is no room for them, it makes do with smaller ones.
+  Status BuildTables();
+  // For a forked child, before any call: uses the tables of its parent's pipeline, if they were
+  // finished. That one has the same setup and options, and is never destroyed.
+  void InheritTables(const Pipeline& parent) { tables_ = parent.tables_.load(); }
+
+  ResultForEach<ProveResult> Prove(std::span<const ProveView> items, Source source,
+                                   uint32_t cell_size, Urgency urgency);
+  ResultForEach<Opening> Open(std::span<const OpenView> items, Urgency urgency);
+
+  Findings VerifyCells(std::span<const CellsView> batches, uint32_t cell_size,
+                       Urgency urgency) const;
+  Findings VerifyBlobs(std::span<const BlobView> claims, Urgency urgency, Scope scope = Scope::kEach) const;
+  Findings VerifyOpenings(std::span<const Opening> openings, Urgency urgency) const;
+
+ private:
+  Pipeline(Hardware hardware, std::shared_ptr<const TrustedSetup> setup);
+
+  Status Prepare(const EngineOptions& options);
+  Status CheckResident(uint32_t cell_size) const;
+  // Runs the self-test on them, and puts them to use if they pass.
+  Status Adopt(std::unique_ptr<const Residents> tables);
+  Result<const Resident*> ResidentFor(uint32_t cell_size, bool needs_tables);
+
+  const Hardware hardware_;
+  const std::shared_ptr<const TrustedSetup> setup_;
+  const PairingCheck pairing_check_;
+  EngineInfo info_;
+  size_t table_budget_ = 0;
+  Arena judges_memory_;
+  std::unique_ptr<const Residents> bare_;  // If the tables are lazy: for calls that need none.
+
+  std::mutex building_;
+  std::unique_ptr<const Residents> built_;  // Guarded by building_.
+  Status unfit_;                            // The self-test's failure. Guarded by building_.
+  std::atomic<const Residents*> tables_ = nullptr;
+
+  std::unique_ptr<Lanes> lanes_;
+  std::unique_ptr<Judge> judge_;
+};
 
 }  // namespace fk20

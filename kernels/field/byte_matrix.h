@@ -7,7 +7,7 @@
 #include "kernels/field/limbs.h"
 #include "kernels/field/montgomery.h"
 #include "kernels/field/primes.h"
-#include "kernels/host_device.h"
+#include "kernels/base/host_device.h"
 
 namespace fk20 {
 namespace byte_matrix_internal {

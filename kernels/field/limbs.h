@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "kernels/field/carry.h"
-#include "kernels/host_device.h"
+#include "kernels/base/host_device.h"
 
 namespace fk20 {
 

@@ -219,7 +219,7 @@ class Packed {
     }
 
    private:
-    void AddTerm(int place, const Words& a, const Words& b) {
+    [[gnu::always_inline]] void AddTerm(int place, const Words& a, const Words& b) {
       Isa::AddLow(column_[place], a, b);
       Isa::AddHigh(column_[place + 1], a, b);
     }

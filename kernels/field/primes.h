@@ -1,9 +1,8 @@
 // The two primes of BLS12-381, and blst's arithmetic modulo each.
 #pragma once
 
-#include <blst.h>
-
 #include "kernels/field/limbs.h"
+#include "kernels/base/blst_api.h"
 
 namespace fk20 {
 

@@ -5,7 +5,7 @@
 
 #include "kernels/field/carry.h"
 #include "kernels/field/limbs.h"
-#include "kernels/host_device.h"
+#include "kernels/base/host_device.h"
 
 namespace fk20 {
 

@@ -16,7 +16,7 @@
 #include "kernels/field/montgomery.h"
 #include "kernels/field/primes.h"
 #include "kernels/field/stripe.h"
-#include "kernels/host_device.h"
+#include "kernels/base/host_device.h"
 
 namespace fk20 {
 namespace striped_internal {

@@ -14,7 +14,7 @@
 #include "kernels/field/limbs.h"
 #include "kernels/field/montgomery.h"
 #include "kernels/field/row_sum.h"
-#include "kernels/host_device.h"
+#include "kernels/base/host_device.h"
 
 namespace fk20 {
 

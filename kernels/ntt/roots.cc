@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "kernels/base/lasting.h"
+
 namespace fk20 {
 namespace {
 
@@ -21,13 +23,11 @@ std::vector<Fr> BitReversedPowers(const Fr& root) {
 }  // namespace
 
 std::span<const Fr> Roots() {
-  static const auto& roots = *new std::vector(BitReversedPowers(kPrimitiveRoot));
-  return roots;
+  return Lasting([] { return BitReversedPowers(kPrimitiveRoot); });
 }
 
 std::span<const Fr> InverseRoots() {
-  static const auto& roots = *new std::vector(BitReversedPowers(kPrimitiveRoot.Inverse()));
-  return roots;
+  return Lasting([] { return BitReversedPowers(kPrimitiveRoot.Inverse()); });
 }
 
 }  // namespace fk20

@@ -11,7 +11,7 @@
 #include <span>
 
 #include "kernels/field/field.h"
-#include "kernels/spec.h"
+#include "kernels/base/spec.h"
 
 namespace fk20 {
 

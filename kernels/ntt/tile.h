@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "kernels/field/field.h"
-#include "kernels/host_device.h"
+#include "kernels/base/host_device.h"
 #include "kernels/ntt/roots.h"
 
 namespace fk20 {

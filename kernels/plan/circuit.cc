@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "absl/log/absl_check.h"
+#include "kernels/base/status.h"
 
 namespace fk20 {
 
@@ -39,7 +39,7 @@ Circuit::Value Circuit::Scale(const Fr& constant, Value value) {
 }
 
 Circuit::Value Circuit::Sum(Values terms) {
-  ABSL_CHECK(!terms.empty());
+  Require(!terms.empty());
   while (terms.size() > 1) {
     std::ranges::stable_sort(terms, std::greater(),
                              [&](Value term) { return nodes_[term.node].depth; });
@@ -52,7 +52,7 @@ Circuit::Value Circuit::Sum(Values terms) {
 
 Circuit::Values Circuit::Apply(const Circuit& map, std::span<const Value> outputs,
                                Values arguments) {
-  ABSL_CHECK_EQ(arguments.size(), map.inputs_);
+  Require(arguments.size() == map.inputs_);
   Values& values = arguments;
   for (const Node& node : std::span(map.nodes_).subspan(map.inputs_)) {
     values.push_back(node.kind == Kind::kAdd
@@ -67,7 +67,7 @@ Circuit::Values Circuit::Apply(const Circuit& map, std::span<const Value> output
 // Tellegen's principle: reverse every edge. A node becomes the sum of what its users send back.
 Circuit::Values Circuit::ApplyTransposed(const Circuit& map, std::span<const Value> outputs,
                                          std::span<const Value> arguments) {
-  ABSL_CHECK_EQ(arguments.size(), outputs.size());
+  Require(arguments.size() == outputs.size());
   std::vector<Values> received(map.nodes_.size());
   for (size_t i = 0; i < outputs.size(); ++i) {
     received[outputs[i].node].push_back(outputs[i].unit * arguments[i]);

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "absl/log/absl_check.h"
+#include "kernels/base/status.h"
 
 namespace fk20 {
 namespace {
@@ -20,7 +20,7 @@ class Compiler {
     plan_.outputs = outputs.size();
     for (uint32_t i = 0; i < plan_.inputs; ++i) Pin(i);
     for (const Circuit::Value output : outputs) {
-      ABSL_CHECK(output.unit == Unit::One());
+      Require(output.unit == Unit::One());
       Pin(output.node);
     }
   }
@@ -49,7 +49,7 @@ class Compiler {
  private:
   // Gives a node the next slot, for good.
   void Pin(uint32_t node) {
-    ABSL_CHECK(!slot_[node]);
+    Require(!slot_[node]);
     slot_[node] = plan_.slots++;
     ++readers_[node];
   }

@@ -4,6 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "kernels/base/lasting.h"
+
 namespace fk20 {
 namespace {
 
@@ -76,8 +78,10 @@ Circuit::Value ToomPoint::Evaluate(Circuit& circuit, Circuit::Values coefficient
 }
 
 std::span<const ToomPoint> ToomPoints(uint32_t radix) {
-  static const auto& points = *new std::map<uint32_t, std::vector<ToomPoint>>{
-      {2, MakePoints(2)}, {4, MakePoints(4)}, {8, MakePoints(8)}};
+  const auto& points = Lasting([] {
+    return std::map<uint32_t, std::vector<ToomPoint>>{
+        {2, MakePoints(2)}, {4, MakePoints(4)}, {8, MakePoints(8)}};
+  });
   return points.at(radix);
 }
 

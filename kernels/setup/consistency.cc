@@ -1,21 +1,19 @@
 #include "kernels/setup/consistency.h"
 
-#include <openssl/rand.h>
-
 #include <vector>
 
 #include "kernels/curve/blst_interop.h"
 #include "kernels/ntt/roots.h"
-#include "kernels/spec.h"
+#include "kernels/base/spec.h"
 
 namespace fk20 {
 namespace {
 
 Affine Combine(std::span<const blst_p1_affine> points, std::span<const blst_scalar> weights) {
   const blst_p1_affine* const point_list[] = {points.data(), nullptr};
-  const byte* const weight_list[] = {weights.data()->b, nullptr};
-  std::vector<limb_t> scratch(blst_p1s_mult_pippenger_scratch_sizeof(points.size()) /
-                              sizeof(limb_t));
+  const uint8_t* const weight_list[] = {weights.data()->b, nullptr};
+  std::vector<uint64_t> scratch(blst_p1s_mult_pippenger_scratch_sizeof(points.size()) /
+                              sizeof(uint64_t));
   blst_p1 sum;
   blst_p1s_mult_pippenger(&sum, point_list, points.size(), weight_list, kScalarBits,
                           scratch.data());
@@ -38,21 +36,19 @@ blst_p2_affine Combine(std::span<const blst_p2_affine> points,
 
 }  // namespace
 
-absl::Status CheckConsistency(const Setup& setup, std::span<const blst_p1_affine> lagrange) {
+Status CheckConsistency(const TrustedSetup& setup, std::span<const blst_p1_affine> lagrange, const Seed& seed) {
   const auto g1 = setup.g1();
   const auto g2 = setup.g2();
   if (!blst_p1_affine_is_equal(&g1[0], blst_p1_affine_generator())) {
-    return absl::InvalidArgumentError("g1_monomial does not start with the generator");
+    return Invalid("g1_monomial does not start with the generator");
   }
   if (!blst_p2_affine_is_equal(&g2[0], blst_p2_affine_generator())) {
-    return absl::InvalidArgumentError("g2_monomial does not start with the generator");
+    return Invalid("g2_monomial does not start with the generator");
   }
 
   // The weights are the powers of a random ρ: the coefficients of ((ρX)^4096 - 1)/(ρX - 1).
   Fr::Number random;
-  if (RAND_bytes(reinterpret_cast<uint8_t*>(random.limb), sizeof(random.limb)) != 1) {
-    return absl::UnavailableError("the system's random number generator failed");
-  }
+  seed.Fill(0, std::as_writable_bytes(std::span(&random, 1)));
   const Fr rho = Fr::Reduce(random);
   std::vector<blst_scalar> weights;
   Fr power = Fr::One();
@@ -60,15 +56,15 @@ absl::Status CheckConsistency(const Setup& setup, std::span<const blst_p1_affine
 
   if (!PairingsAgree(MillerLoop(Combine(g1.subspan(1), weights), g2[0]),
                      MillerLoop(Combine(g1.first(g1.size() - 1), weights), g2[1]))) {
-    return absl::InvalidArgumentError(
+    return Invalid(
         "the points of g1_monomial are not successive powers of the secret in g2_monomial");
   }
   if (!PairingsAgree(MillerLoop(FromBlst(g1[0]), Combine(g2.subspan(1), weights)),
                      MillerLoop(FromBlst(g1[1]), Combine(g2.first(g2.size() - 1), weights)))) {
-    return absl::InvalidArgumentError(
+    return Invalid(
         "the points of g2_monomial are not successive powers of one secret");
   }
-  if (lagrange.empty()) return absl::OkStatus();
+  if (lagrange.empty()) return Status();
 
   std::vector<blst_scalar> values;  // In the file's order, which is the natural one.
   for (uint32_t i = 0; i < kElementsPerBlob; ++i) {
@@ -76,9 +72,9 @@ absl::Status CheckConsistency(const Setup& setup, std::span<const blst_p1_affine
     values.push_back(ToBlst((power - Fr::One()) * (rho * root - Fr::One()).Inverse()));
   }
   if (Combine(lagrange, values) != Combine(g1, weights)) {
-    return absl::InvalidArgumentError("g1_lagrange is not the Lagrange form of g1_monomial");
+    return Invalid("g1_lagrange is not the Lagrange form of g1_monomial");
   }
-  return absl::OkStatus();
+  return Status();
 }
 
 }  // namespace fk20

@@ -1,4 +1,5 @@
-// The trusted setup: powers of a secret, in both groups.
+// The trusted setup: powers of a secret, in both groups. This is the door to trusted_setup.h, in
+// Abseil's types.
 #pragma once
 
 #include <blst.h>
@@ -9,10 +10,13 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <utility>
 
 #include "absl/status/statusor.h"
 
 namespace fk20 {
+
+class TrustedSetup;
 
 // Immutable, so any thread may use it.
 class Setup {
@@ -35,19 +39,20 @@ class Setup {
 
   // Takes the points on trust.
   Setup(std::vector<blst_p1_affine> g1, std::vector<blst_p2_affine> g2);
+  explicit Setup(std::shared_ptr<const TrustedSetup> core) : core_(std::move(core)) {}
 
   // [τ^i] in G1 for i < 4096, and in G2 for i <= 64.
-  std::span<const blst_p1_affine> g1() const { return g1_; }
-  std::span<const blst_p2_affine> g2() const { return g2_; }
+  std::span<const blst_p1_affine> g1() const;
+  std::span<const blst_p2_affine> g2() const;
 
   // SHA-256 of the compressed G1 points, then the compressed G2 points: 32 bytes.
-  const std::string& digest() const { return digest_; }
+  const std::string& digest() const;
   bool is_mainnet() const;
 
+  const std::shared_ptr<const TrustedSetup>& core() const { return core_; }
+
  private:
-  std::vector<blst_p1_affine> g1_;
-  std::vector<blst_p2_affine> g2_;
-  std::string digest_;
+  std::shared_ptr<const TrustedSetup> core_;
 };
 
 }  // namespace fk20

@@ -13,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "kernels/setup/setup_file.h"
+#include "kernels/setup/trusted_setup.h"
 
 namespace fk20 {
 namespace {
@@ -80,8 +81,8 @@ TEST(SetupTest, OrdinaryVariationsGiveTheSamePoints) {
        {absl::StrJoin(lines, "\r\n") + "\r\n\r\n", "\n  " + absl::StrJoin(lines, " \t"),
         Text(prefixed), absl::AsciiStrToUpper(Text(prefixed)), "\xef\xbb\xbf" + Text(lines), utf16,
         Json(lines, true), "\xef\xbb\xbf\n" + Json(lines, true)}) {
-    const absl::StatusOr<SetupFile> file = ParseSetupFile(content);
-    ASSERT_TRUE(file.ok()) << file.status();
+    const Result<SetupFile> file = ParseSetupFile(content);
+    ASSERT_TRUE(file.ok()) << file.status().message();
     EXPECT_TRUE(file->monomial.points == plain.monomial.points &&
                 file->lagrange.points == plain.lagrange.points &&
                 file->g2.points == plain.g2.points);

@@ -11,8 +11,8 @@
 
 #include "kernels/curve/scalar.h"
 #include "kernels/field/field.h"
-#include "kernels/host_device.h"
-#include "kernels/spec.h"
+#include "kernels/base/host_device.h"
+#include "kernels/base/spec.h"
 
 namespace fk20 {
 

@@ -9,8 +9,8 @@
 
 #include <cstdint>
 
-#include "kernels/host_device.h"
-#include "kernels/spec.h"
+#include "kernels/base/host_device.h"
+#include "kernels/base/spec.h"
 
 namespace fk20 {
 

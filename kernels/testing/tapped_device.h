@@ -13,17 +13,16 @@ namespace fk20::testing {
 class TappedDevice final : public Device {
  public:
   // It must launch the stage on the stream itself. An error breaks the stream.
-  using Tap = std::function<absl::Status(Stream&, const Stage&)>;
+  using Tap = std::function<Status(Stream&, const Stage&)>;
 
   TappedDevice(std::unique_ptr<Device> device, Tap tap)
       : device_(std::move(device)), tap_(std::move(tap)) {}
 
   std::string name() const override { return device_->name(); }
   DeviceShape shape() const override { return device_->shape(); }
-  absl::StatusOr<void*> AllocateBytes(size_t bytes, Place place) override {
-    return device_->AllocateBytes(bytes, place);
-  }
-  absl::StatusOr<std::unique_ptr<Stream>> NewStream(Urgency urgency) override {
+  Result<void*> Allocate(size_t bytes, Place place) override { return device_->Allocate(bytes, place); }
+  void Free(void* memory, size_t bytes, Place place) override { device_->Free(memory, bytes, place); }
+  Result<std::unique_ptr<Stream>> NewStream(Urgency urgency) override {
     FK20_ASSIGN_OR_RETURN(auto stream, device_->NewStream(urgency));
     return std::make_unique<TappedStream>(std::move(stream), tap_);
   }
@@ -47,7 +46,7 @@ class TappedDevice final : public Device {
     void Launch(const Stage& stage) override {
       if (status_.ok()) status_ = tap_(*stream_, stage);
     }
-    absl::Status Wait() override {
+    Status Wait() override {
       status_.Update(stream_->Wait());
       return status_;
     }
@@ -55,7 +54,7 @@ class TappedDevice final : public Device {
    private:
     std::unique_ptr<Stream> stream_;
     const Tap& tap_;
-    absl::Status status_;
+    Status status_;
   };
 
   std::unique_ptr<Device> device_;

@@ -15,7 +15,7 @@
 #include "kernels/cuda/cuda_engine.h"
 #include "kernels/device/cpu/cpu_device.h"
 #include "kernels/device/cuda/cuda_device.h"
-#include "kernels/engine/pipeline.h"
+#include "kernels/doors/doors.h"
 #include "kernels/field/packed.h"
 #include "kernels/testing/tapped_device.h"
 #include "tests/benchmark/workload.h"
@@ -85,7 +85,7 @@ Json Products() {
     Ifma::Run([&] { Multiply<PackedFp<Ifma>>().Store([&](int i) -> Fp& { return lanes[i]; }); });
     return lanes[0];
   };
-  if (Ifma::IsSupported())
+  if (IfmaCode() != nullptr)
     result["avx512ifma"] = 1e6 * MedianMs(packed, check) / kProducts / kLanes;
   return result;
 }
@@ -209,7 +209,7 @@ class Bench {
       FK20_RETURN_IF_ERROR(stream.Wait());
       const auto start = Clock::now();
       stream.Launch(stage);
-      const absl::Status status = stream.Wait();
+      const Status status = stream.Wait();
       seconds[testing::TappedDevice::NameOf(stage)] += SecondsSince(start);
       calls += std::holds_alternative<InterpolateCells>(stage);
       return status;

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "kernels/engine/comb_choice.h"
+#include "kernels/engine/prove/comb_choice.h"
 #include "kernels/stages/table.h"
 #include "kernels/testing/random.h"
 #include "kernels/testing/reference.h"

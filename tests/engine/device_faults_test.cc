@@ -8,7 +8,7 @@
 
 #include "fk20/v1/kzg_service.pb.h"
 #include "kernels/device/cpu/cpu_device.h"
-#include "kernels/engine/pipeline.h"
+#include "kernels/doors/doors.h"
 #include "server/operations/operation.h"
 #include "tests/engine/fixture.h"
 
@@ -24,16 +24,18 @@ class OpenDevice final : public Device {
  public:
   std::string name() const override { return device_->name(); }
   DeviceShape shape() const override { return {.threads = 1, .products_per_batch = 1e6}; }
-  absl::StatusOr<std::unique_ptr<Stream>> NewStream(Urgency urgency) override {
+  Result<std::unique_ptr<Stream>> NewStream(Urgency urgency) override {
     return device_->NewStream(urgency);
   }
-  absl::StatusOr<void*> AllocateBytes(size_t bytes, Place place) override {
-    FK20_ASSIGN_OR_RETURN(void* const memory, device_->AllocateBytes(bytes, place));
+  Result<void*> Allocate(size_t bytes, Place place) override {
+    FK20_ASSIGN_OR_RETURN(void* const memory, device_->Allocate(bytes, place));
     if (place == Place::kStaging && lane.empty())
       lane = {latest_, {static_cast<char*>(memory), bytes}};
     latest_ = {static_cast<char*>(memory), bytes};
     return memory;
   }
+
+  void Free(void* memory, size_t bytes, Place place) override { device_->Free(memory, bytes, place); }
 
   std::vector<std::span<char>> lane;  // The first lane's memory, and its staging memory.
 
@@ -88,7 +90,7 @@ class Saboteur {
  private:
   static constexpr size_t kWord = 16;
 
-  absl::Status Launch(Stream& stream, const Stage& stage) {
+  Status Launch(Stream& stream, const Stage& stage) {
     const int number = launches_++;
     if (!recording_ && number != target_) {
       stream.Launch(stage);
@@ -103,7 +105,7 @@ class Saboteur {
       for (const auto& [place, bytes] : output)
         std::memset(place, 0, fault_ == Fault::kZero ? kWord : 0);
     }
-    return absl::OkStatus();
+    return Status();
   }
 
   Output LaunchAndCompare(Stream& stream, const Stage& stage) const {

@@ -6,7 +6,7 @@
 #include "kernels/cpu/cpu_engine.h"
 #include "kernels/device/cpu/cpu_device.h"
 #include "kernels/device/cuda/cuda_device.h"
-#include "kernels/engine/pipeline.h"
+#include "kernels/doors/doors.h"
 #include "kernels/hash.h"
 #include "kernels/testing/random.h"
 

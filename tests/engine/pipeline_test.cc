@@ -1,5 +1,5 @@
 // What the pipeline asks of a device, and what it does when the device fails.
-#include "kernels/engine/pipeline.h"
+#include "kernels/doors/doors.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -18,7 +18,7 @@ using ::testing::HasSubstr;
 TEST(PipelineTest, DoesOnlyTheWorkAskedForAndStaysBrokenAfterAFault) {
   std::map<char, int> launches;  // By the stage's number.
   uint32_t msms = 0;
-  absl::Status fault;
+  Status fault;
   const auto engine = NewTappedEngine([&](Stream& stream, const Stage& stage) {
                         ++launches[TappedDevice::NameOf(stage)[0]];
                         if (const auto* sum = std::get_if<SumTableEntries>(&stage))
@@ -41,10 +41,9 @@ TEST(PipelineTest, DoesOnlyTheWorkAskedForAndStaysBrokenAfterAFault) {
   EXPECT_GT(launches['4'], 0);
   EXPECT_EQ(msms, 128);
 
-  fault = absl::UnavailableError("fell off the bus");
-  EXPECT_EQ(engine->VerifyOpenings(std::vector{known.OpenAt(Fr::One())}, Urgency::kNormal).status(),
-            fault);
-  fault = absl::OkStatus();
+  fault = Error(Code::kUnavailable, "fell off the bus");
+  EXPECT_EQ(engine->VerifyOpenings(std::vector{known.OpenAt(Fr::One())}, Urgency::kNormal).status(), ToAbsl(fault));
+  fault = Status();
   EXPECT_TRUE(absl::IsUnavailable(prove(kProofs, Urgency::kUrgent)));
 }
 
@@ -53,7 +52,7 @@ TEST(PipelineTest, TheSelfTestCatchesOneLostAddition) {
     auto* layer = std::get_if<AddLayer>(&stage);
     if (layer != nullptr && layer->columns == 1 && layer->count > 100) --layer->count;
     stream.Launch(stage);
-    return absl::OkStatus();
+    return Status();
   });
   EXPECT_THAT(engine.status().message(), HasSubstr("the self-test failed"));
 }

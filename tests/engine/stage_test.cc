@@ -4,11 +4,10 @@
 #include <algorithm>
 #include <set>
 
-#include "absl/log/absl_check.h"
 #include "kernels/device/cpu/cpu_device.h"
 #include "kernels/device/cuda/cuda_device.h"
-#include "kernels/engine/blob_steps.h"
-#include "kernels/engine/comb_choice.h"
+#include "kernels/engine/prove/blob_steps.h"
+#include "kernels/engine/prove/comb_choice.h"
 #include "kernels/testing/random.h"
 #include "tests/engine/fixture.h"
 
@@ -81,19 +80,20 @@ class StageTest : public PlaceTest {
     const std::unique_ptr<Device> device =
         OnGpu() ? OpenCudaDevice(0).value().device : NewCpuDevice(std::make_shared<ThreadPool>());
     std::unique_ptr<Device> tensor_device;
+    Arena memory(*device);
     std::unique_ptr<Stream> stream = device->NewStream(Urgency::kNormal).value();
     const Comb comb =
         OnGpu() ? ChooseCombs({&cell_size, 1}, SIZE_MAX).value()[0] : SmallComb(cell_size);
     Resident resident =
-        Resident::Create(*device, *stream, CopyRoots(*device, *stream).value(), comb).value();
-    ABSL_CHECK_OK(resident.BuildTables(*device, *stream, *TestSetup()));
+        Resident::Create(memory, *stream, CopyRoots(memory, *stream).value(), comb).value();
+    Require(resident.BuildTables(memory, *stream, *TestSetup()->core()).ok());
     // The twin is slow, so it takes over once the tables are built.
     if (tensor_twin) {
       resident.shape.tensor_cores = true;
       tensor_device = NewCpuDevice(std::make_shared<ThreadPool>(), resident.shape);
       stream = tensor_device->NewStream(Urgency::kNormal).value();
     }
-    Lane lane = PoisonedLane(*device, *stream, resident, blobs);
+    Lane lane = PoisonedLane(memory, *stream, resident, blobs);
     BlobSteps steps(lane, resident, blobs);
     const BlobBuffers& buffers = steps.buffers();
 
@@ -140,17 +140,17 @@ class StageTest : public PlaceTest {
   }
 
  private:
-  static Lane PoisonedLane(Device& device, Stream& stream, const Resident& resident, size_t blobs) {
+  static Lane PoisonedLane(Arena& arena, Stream& stream, const Resident& resident, size_t blobs) {
     Workspace measure;
     const BlobBuffers unused(measure, resident, blobs);
     const Footprint size = measure.used();
-    std::byte* memory = device.Allocate<std::byte>(size.device).value();
-    std::byte* staging = device.Allocate<std::byte>(size.staging, Device::Place::kStaging).value();
+    std::byte* memory = arena.Allocate<std::byte>(size.device).value();
+    std::byte* staging = arena.Allocate<std::byte>(size.staging, Device::Place::kStaging).value();
     std::fill_n(staging, size.staging, std::byte{0x15});
     for (size_t done = 0; done < size.device; done += size.staging) {
       stream.Upload(memory + done, staging, std::min(size.staging, size.device - done));
     }
-    ABSL_CHECK_OK(stream.Wait());
+    Require(stream.Wait().ok());
     return {stream, Workspace(memory, staging, size)};
   }
 
@@ -158,7 +158,7 @@ class StageTest : public PlaceTest {
   static std::vector<T> Fetch(Stream& stream, const T* source, size_t count) {
     std::vector<T> values(count);
     stream.Download(values.data(), source, count * sizeof(T));
-    ABSL_CHECK_OK(stream.Wait());
+    Require(stream.Wait().ok());
     return values;
   }
 };

@@ -69,7 +69,7 @@ TEST(WaitingTest, LazyTablesAreBuiltOnceAndHoldUpOnlyTheCallsThatNeedThem) {
       gate.Pass();
     }
     stream.Launch(stage);
-    return absl::OkStatus();
+    return Status();
   };
   const auto engine = NewTappedEngine(tap, {.lazy_tables = true}).value();
   const Known known = Known::Seeded(1);
@@ -99,7 +99,7 @@ TEST(WaitingTest, LazyTablesAreBuiltOnceAndHoldUpOnlyTheCallsThatNeedThem) {
 TEST(WaitingTest, LazyTablesThatFailTheSelfTestAreNeverUsed) {
   const auto tap = [](Stream& stream, const Stage& stage) {
     if (TappedDevice::NameOf(stage) != "4 scalings") stream.Launch(stage);
-    return absl::OkStatus();
+    return Status();
   };
   const auto engine = NewTappedEngine(tap, {.lazy_tables = true}).value();
   const Known known = Known::Seeded(1);
@@ -125,7 +125,7 @@ TEST(WaitingTest, AnUrgentCallPassesANormalBatchThatHoldsEveryThread) {
       });
     }
     stream.Launch(stage);
-    return absl::OkStatus();
+    return Status();
   };
   const auto engine = NewTappedEngine(tap, {}, pool).value();
   const Known known = Known::Seeded(1);

@@ -21,11 +21,6 @@ _PACKAGES = {
         ],
         [],
     ),
-    "blst": (
-        ["blst*.h"],
-        ["blst"],
-        [],
-    ),
     "cli11": (
         ["CLI/**"],
         [],
@@ -89,11 +84,6 @@ _PACKAGES = {
         ["protobuf"],
         [":abseil"],
     ),
-    "simdjson": (
-        ["simdjson.h"],
-        ["simdjson"],
-        [],
-    ),
     "simdutf": (
         [
             "simdutf.h",
@@ -121,6 +111,11 @@ _PACKAGES = {
     )
     for name, (headers, libraries, deps) in _PACKAGES.items()
 ]
+
+alias(
+    name = "blst",
+    actual = "@blst",
+)
 
 cc_library(
     name = "prefix",

@@ -15,7 +15,7 @@ _TOOLS = ["ar", "c++filt", "cpp", "gcc", "gcov", "ld", "nm", "objcopy", "objdump
 
 def _prefix(ctx):
     prefix = ctx.getenv("CONDA_PREFIX", "")
-    if not prefix or not ctx.path(prefix + "/include/blst.h").exists:
+    if not prefix or not ctx.path(prefix + "/include/grpc").exists:
         fail(_ADVICE)
     return prefix
 
@@ -43,6 +43,24 @@ def _conda_compiler_impl(ctx):
     configure_unix_toolchain(ctx, "k8", {tool: stem + tool for tool in _TOOLS})
 
 conda_compiler = repository_rule(implementation = _conda_compiler_impl, configure = True)
+
+def _blst_source_impl(ctx):
+    script = ctx.path(ctx.attr._script)
+    ctx.watch(script)
+    fetched = ctx.execute([script], timeout = 1800)
+    if fetched.return_code != 0:
+        fail("cannot fetch blst: " + fetched.stderr)
+    for name in ["bindings", "build", "src"]:
+        ctx.symlink(fetched.stdout.strip() + "/" + name, name)
+    ctx.symlink(ctx.attr.build_file, "BUILD.bazel")
+
+blst_source = repository_rule(
+    implementation = _blst_source_impl,
+    attrs = {
+        "build_file": attr.label(mandatory = True),
+        "_script": attr.label(default = "//tools:blst.sh"),
+    },
+)
 
 def _local_gpus_impl(ctx):
     ctx.file("BUILD.bazel")

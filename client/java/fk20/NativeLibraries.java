@@ -18,10 +18,14 @@ final class NativeLibraries {
   private NativeLibraries() {}
 
   static void load() throws IOException {
+    boolean hasServer = !System.getenv().getOrDefault("FK20_SERVER", "").isEmpty();
     Path folder = Files.createTempDirectory("fk20");
     try (BufferedReader index =
         new BufferedReader(new InputStreamReader(open("INDEX"), StandardCharsets.UTF_8))) {
       for (String name = index.readLine(); name != null; name = index.readLine()) {
+        if (name.startsWith("fk20/") && !hasServer) {
+ continue;
+}
         Path file = folder.resolve(name);
         Files.createDirectories(file.getParent());
         try (InputStream content = open(name)) {
@@ -29,6 +33,9 @@ final class NativeLibraries {
         }
       }
       System.load(folder.resolve("libfk20jni.so").toString());
+      if (hasServer) {
+        System.load(folder.resolve("fk20/libfk20_grpc.so").toString());
+      }
     } finally {
       // Loaded libraries outlive their files, so a node that is killed leaves nothing behind.
       try (Stream<Path> files = Files.walk(folder)) {

@@ -2,25 +2,20 @@
 
 #include <bit>
 
-#include "absl/strings/escaping.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "kernels/engine.h"
-#include "kernels/field/ifma.h"
+#include "kernels/base/text.h"
+#include "kernels/base/terms.h"
 
 namespace fk20 {
 
-absl::StatusOr<const CpuCode*> ChooseCpuCode(std::string_view isa) {
-  if (isa == "auto") return Ifma::IsSupported() ? &IfmaCode() : &ScalarCode();
-  if (isa == IfmaCode().name() && !Ifma::IsSupported()) {
-    return absl::InvalidArgumentError("FK20_CPU_ISA asks for AVX-512 IFMA, which this CPU lacks");
+Result<const CpuCode*> ChooseCpuCode(std::string_view isa) {
+  if (isa == "auto") return IfmaCode() != nullptr ? IfmaCode() : &ScalarCode();
+  if (isa == ScalarCode().name()) return &ScalarCode();
+  if (isa == PortableCode().name()) return &PortableCode();
+  if (isa != "avx512ifma") {
+    return Invalid("FK20_CPU_ISA is \"", Escape(isa), "\", expected one of ", Join(kCpuIsas, ", "));
   }
-  for (const CpuCode* code : {&IfmaCode(), &ScalarCode(), &PortableCode()}) {
-    if (isa == code->name()) return code;
-  }
-  return absl::InvalidArgumentError(absl::StrCat("FK20_CPU_ISA is \"", absl::CEscape(isa),
-                                                 "\", expected one of ",
-                                                 absl::StrJoin(kCpuIsas, ", ")));
+  if (IfmaCode() != nullptr) return IfmaCode();
+  return Invalid("FK20_CPU_ISA asks for AVX-512 IFMA, which this CPU lacks");
 }
 
 uint32_t SignedBits(std::span<const Multiple> terms) {

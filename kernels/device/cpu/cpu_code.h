@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "absl/status/statusor.h"
+#include "kernels/base/status.h"
 #include "kernels/base/thread_pool.h"
 #include "kernels/curve/encoding.h"
 #include "kernels/curve/scalar.h"
@@ -29,6 +29,7 @@ class CpuCode {
  public:
   virtual std::string_view name() const = 0;
   // The items that a thread works on at once.
+  static constexpr uint32_t kMostLanes = 8;
   virtual uint32_t lanes() const = 0;
 
   // Runs a whole stage, and leaves what its items would have left. Returns false, with
@@ -46,10 +47,10 @@ class CpuCode {
 };
 
 // `isa` is one of kCpuIsas. Fails if it is not, or if this CPU lacks it.
-absl::StatusOr<const CpuCode*> ChooseCpuCode(std::string_view isa);
+Result<const CpuCode*> ChooseCpuCode(std::string_view isa);
 
 const CpuCode& ScalarCode();
-const CpuCode& IfmaCode();  // Only for a CPU that has it.
+const CpuCode* IfmaCode();  // Null on a CPU that lacks it.
 const CpuCode& PortableCode();
 
 // Runs a stage of tiles. T is Tile, or made from it.

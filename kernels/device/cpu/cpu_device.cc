@@ -3,12 +3,9 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <utility>
-#include <vector>
 
-#include "absl/strings/str_cat.h"
+#include "kernels/base/text.h"
 
 namespace fk20 {
 namespace {
@@ -31,7 +28,7 @@ class CpuStream final : public Stream {
     if (code_ != nullptr && code_->Run(stage, pool_)) return;
     std::visit([this](const auto& concrete) { Run(concrete); }, stage);
   }
-  absl::Status Wait() override { return absl::OkStatus(); }
+  Status Wait() override { return Status(); }
 
  private:
   template <typename S>
@@ -62,36 +59,36 @@ class CpuDevice final : public Device {
  public:
   CpuDevice(std::shared_ptr<ThreadPool> pool, DeviceShape shape, const CpuCode* code)
       : pool_(std::move(pool)), shape_(shape), code_(code) {}
-  ~CpuDevice() override {
-    for (const auto& [memory, bytes] : mappings_) munmap(memory, bytes);
-  }
-
   std::string name() const override {
-    return absl::StrCat(pool_->threads(), pool_->threads() == 1 ? " CPU thread" : " CPU threads",
+    return Cat(pool_->threads(), pool_->threads() == 1 ? " CPU thread" : " CPU threads",
                         " (", code_ != nullptr ? code_->name() : "reference", ")");
   }
   DeviceShape shape() const override { return shape_; }
 
-  absl::StatusOr<std::unique_ptr<Stream>> NewStream(Urgency /*urgency*/) override {
+  Result<std::unique_ptr<Stream>> NewStream(Urgency /*urgency*/) override {
     return std::make_unique<CpuStream>(*pool_, shape_, code_);
   }
 
-  absl::StatusOr<void*> AllocateBytes(size_t bytes, Place /*place*/) override {
+  Result<void*> Allocate(size_t bytes, Place /*place*/) override {
     bytes = std::max<size_t>(bytes, 1);
     void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) {
-      return absl::ErrnoToStatus(errno, absl::StrCat("cannot allocate ", bytes >> 20, " MiB"));
+      return Error(Code::kResourceExhausted, "cannot allocate ", bytes >> 20, " MiB");
     }
+#ifdef MADV_HUGEPAGE
     madvise(memory, bytes, MADV_HUGEPAGE);  // Only advice: the table is read at random.
-    mappings_.emplace_back(memory, bytes);
+#endif
     return memory;
+  }
+
+  void Free(void* memory, size_t bytes, Place /*place*/) override {
+    munmap(memory, std::max<size_t>(bytes, 1));
   }
 
  private:
   std::shared_ptr<ThreadPool> pool_;
   DeviceShape shape_;
   const CpuCode* code_;
-  std::vector<std::pair<void*, size_t>> mappings_;
 };
 
 }  // namespace

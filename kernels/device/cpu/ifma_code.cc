@@ -2,9 +2,12 @@
 
 namespace fk20 {
 
-const CpuCode& IfmaCode() {
+const CpuCode* IfmaCode() {
+#ifdef __x86_64__
   static constexpr PackedCode<Ifma> kCode("avx512ifma");
-  return kCode;
+  if (Ifma::IsSupported()) return &kCode;
+#endif
+  return nullptr;
 }
 
 }  // namespace fk20

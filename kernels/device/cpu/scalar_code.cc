@@ -1,6 +1,4 @@
 // One point at a time, on blst.
-#include <blst.h>
-
 #include <variant>
 #include <vector>
 
@@ -8,6 +6,7 @@
 #include "kernels/device/cpu/affine_fold.h"
 #include "kernels/device/cpu/cpu_code.h"
 #include "kernels/device/cpu/table_stages.h"
+#include "kernels/base/blst_api.h"
 
 namespace fk20 {
 namespace {
@@ -55,7 +54,7 @@ class Scalar final : public CpuCode {
       DecodedPoint& decoded = *points++;
       blst_p1_affine point = {};
       const bool good =
-          blst_p1_uncompress(&point, reinterpret_cast<const byte*>(&bytes)) == BLST_SUCCESS &&
+          blst_p1_uncompress(&point, reinterpret_cast<const uint8_t*>(&bytes)) == BLST_SUCCESS &&
           blst_p1_affine_in_g1(&point);
       decoded.point = FromBlst(point);
       decoded.fault = good ? PointFault::kNone : fk20::Decode<OneThread>(bytes, decoded.point);
@@ -77,14 +76,19 @@ class Scalar final : public CpuCode {
       }
     }
     if (points.empty()) return G1::Infinity();
-    std::vector<const byte*> each_size;
-    for (const Limbs<4>& size : sizes) each_size.push_back(reinterpret_cast<const byte*>(&size));
-    const blst_p1_affine* const all_points[] = {points.data(), nullptr};
-    std::vector<limb_t> scratch(blst_p1s_mult_pippenger_scratch_sizeof(points.size()) /
-                                sizeof(limb_t));
+    std::vector<const uint8_t*> each_size;
+    for (const Limbs<4>& size : sizes) each_size.push_back(reinterpret_cast<const uint8_t*>(&size));
     blst_p1 sum;
-    blst_p1s_mult_pippenger(&sum, all_points, points.size(), each_size.data(), SignedBits(terms),
-                            scratch.data());
+    if (constexpr size_t kTooFewForBuckets = 31, kWindow = 4; points.size() <= kTooFewForBuckets) {
+      blst_p1s_mult_wbits(&sum, WindowTable(points, kWindow).data(), kWindow, points.size(),
+                          each_size.data(), SignedBits(terms), nullptr);
+    } else {
+      const blst_p1_affine* const all_points[] = {points.data(), nullptr};
+      std::vector<uint64_t> scratch(blst_p1s_mult_pippenger_scratch_sizeof(points.size()) /
+                                    sizeof(uint64_t));
+      blst_p1s_mult_pippenger(&sum, all_points, points.size(), each_size.data(), SignedBits(terms),
+                              scratch.data());
+    }
     return G1::FromAffine(FromBlst(sum));
   }
 };

@@ -7,11 +7,10 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
-#include "absl/strings/str_cat.h"
+#include "kernels/base/text.h"
 #include "kernels/device/cuda/kernel.h"
-#include "kernels/status_macros.h"
+#include "kernels/base/status.h"
 
 namespace fk20 {
 namespace {
@@ -23,14 +22,14 @@ constexpr double kProductsPerBatch = 24'000;
 // sleeps.
 constexpr std::chrono::microseconds kSpin(2500);
 
-absl::Status ToStatus(cudaError_t error, std::string_view action,
-                      absl::StatusCode code = absl::StatusCode::kFailedPrecondition) {
-  if (error == cudaSuccess) return absl::OkStatus();
+Status ToStatus(cudaError_t error, std::string_view action,
+                      Code code = Code::kFailedPrecondition) {
+  if (error == cudaSuccess) return Status();
   cudaGetLastError();  // Or the thread's next launch would be blamed.
-  if (code == absl::StatusCode::kFailedPrecondition && error == cudaErrorMemoryAllocation) {
-    code = absl::StatusCode::kResourceExhausted;
+  if (code == Code::kFailedPrecondition && error == cudaErrorMemoryAllocation) {
+    code = Code::kResourceExhausted;
   }
-  return {code, absl::StrCat("CUDA failed to ", action, ": ", cudaGetErrorString(error))};
+  return {code, Cat("CUDA failed to ", action, ": ", cudaGetErrorString(error))};
 }
 
 class GpuStream final : public Stream {
@@ -51,7 +50,7 @@ class GpuStream final : public Stream {
     cudaStreamDestroy(stream_);
   }
 
-  absl::Status Create(Urgency urgency) {
+  Status Create(Urgency urgency) {
     int least = 0, greatest = 0;
     Do("read stream priorities",
        [&] { return cudaDeviceGetStreamPriorityRange(&least, &greatest); });
@@ -88,7 +87,7 @@ class GpuStream final : public Stream {
         stage);
   }
 
-  absl::Status Wait() override {
+  Status Wait() override {
     Do("record an event", [&] { return cudaEventRecord(done_, stream_); });
     Do("run a batch", [&] {
       const auto until = std::chrono::steady_clock::now() + kSpin;
@@ -109,7 +108,7 @@ class GpuStream final : public Stream {
     if (!status_.ok()) return;
     const cudaError_t error = cudaSetDevice(ordinal_);
     status_ =
-        ToStatus(error == cudaSuccess ? call() : error, action, absl::StatusCode::kUnavailable);
+        ToStatus(error == cudaSuccess ? call() : error, action, Code::kUnavailable);
   }
 
   int ordinal_;
@@ -119,7 +118,7 @@ class GpuStream final : public Stream {
   bool busy_ = false;
   cudaStream_t stream_ = nullptr;
   cudaEvent_t done_ = nullptr;
-  absl::Status status_;
+  Status status_;
 };
 
 class Gpu final : public Device {
@@ -134,32 +133,29 @@ class Gpu final : public Device {
                .tensor_cores = hopper},
         overlaps_launches_(hopper) {}
 
-  ~Gpu() override {
-    if (cudaSetDevice(ordinal_) != cudaSuccess) return;
-    for (const auto& [memory, place] : allocations_) {
-      place == Place::kDevice ? cudaFree(memory) : cudaFreeHost(memory);
-    }
-  }
-
   std::string name() const override { return name_; }
   DeviceShape shape() const override { return shape_; }
 
-  absl::StatusOr<std::unique_ptr<Stream>> NewStream(Urgency urgency) override {
+  Result<std::unique_ptr<Stream>> NewStream(Urgency urgency) override {
     auto stream = std::make_unique<GpuStream>(ordinal_, shape_, overlaps_launches_, busy_streams_);
     FK20_RETURN_IF_ERROR(stream->Create(urgency));
     return stream;
   }
 
-  absl::StatusOr<void*> AllocateBytes(size_t bytes, Place place) override {
+  Result<void*> Allocate(size_t bytes, Place place) override {
     void* memory = nullptr;
     const bool on_device = place == Place::kDevice;
     FK20_RETURN_IF_ERROR(ToStatus(cudaSetDevice(ordinal_), "select the GPU"));
     FK20_RETURN_IF_ERROR(
         ToStatus(on_device ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes),
-                 absl::StrCat("allocate ", bytes >> 20, " MiB of ", on_device ? "GPU" : "pinned",
+                 Cat("allocate ", bytes >> 20, " MiB of ", on_device ? "GPU" : "pinned",
                               " memory")));
-    allocations_.emplace_back(memory, place);
     return memory;
+  }
+
+  void Free(void* memory, size_t /*bytes*/, Place place) override {
+    if (cudaSetDevice(ordinal_) != cudaSuccess) return;
+    place == Place::kDevice ? cudaFree(memory) : cudaFreeHost(memory);
   }
 
  private:
@@ -168,13 +164,12 @@ class Gpu final : public Device {
   DeviceShape shape_;
   bool overlaps_launches_;
   std::atomic<uint32_t> busy_streams_ = 0;
-  std::vector<std::pair<void*, Place>> allocations_;
 };
 
 // Returns the architecture that they were compiled for.
 template <typename... Stages>
-absl::StatusOr<int> LoadKernels(std::type_identity<std::variant<Stages...>> /*stages*/) {
-  absl::Status status;
+Result<int> LoadKernels(std::type_identity<std::variant<Stages...>> /*stages*/) {
+  Status status;
   cudaFuncAttributes attributes;
   (status.Update(ToStatus(Kernel<Stages>::Load(attributes), "load the kernels")), ...);
   FK20_RETURN_IF_ERROR(status);
@@ -183,10 +178,10 @@ absl::StatusOr<int> LoadKernels(std::type_identity<std::variant<Stages...>> /*st
 
 }  // namespace
 
-absl::StatusOr<CudaDevice> OpenCudaDevice(int ordinal, Tuning tuning) {
+Result<CudaDevice> OpenCudaDevice(int ordinal, Tuning tuning) {
   cudaDeviceProp properties;
   CudaDevice result;
-  FK20_RETURN_IF_ERROR(ToStatus(cudaSetDevice(ordinal), absl::StrCat("open GPU ", ordinal)));
+  FK20_RETURN_IF_ERROR(ToStatus(cudaSetDevice(ordinal), Cat("open GPU ", ordinal)));
   FK20_RETURN_IF_ERROR(ToStatus(cudaGetDeviceProperties(&properties, ordinal), "describe the GPU"));
   FK20_ASSIGN_OR_RETURN(const int compiled_for, LoadKernels(std::type_identity<Stage>()));
   FK20_RETURN_IF_ERROR(ToStatus(cudaMemGetInfo(&result.free_bytes, &result.total_bytes),

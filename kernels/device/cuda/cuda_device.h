@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "absl/status/statusor.h"
+#include "kernels/base/status.h"
 #include "kernels/device/device.h"
 
 namespace fk20 {
@@ -19,6 +19,6 @@ enum class Tuning : uint8_t { kForTheCard, kPortable };
 
 // Loads every kernel. FAILED_PRECONDITION means that the GPU is missing or unusable, and
 // RESOURCE_EXHAUSTED, here and from the device, that its memory is full.
-absl::StatusOr<CudaDevice> OpenCudaDevice(int ordinal, Tuning tuning = Tuning::kForTheCard);
+Result<CudaDevice> OpenCudaDevice(int ordinal, Tuning tuning = Tuning::kForTheCard);
 
 }  // namespace fk20

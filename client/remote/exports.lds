@@ -1,0 +1,4 @@
+{
+  global: fk20_transport;
+  local: *;
+};

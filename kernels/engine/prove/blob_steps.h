@@ -1,0 +1,77 @@
+// The stages, strung together for one batch of blobs.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "kernels/device/device.h"
+#include "kernels/engine/runtime/lanes.h"
+#include "kernels/engine/prove/msm_steps.h"
+#include "kernels/engine/prove/resident.h"
+
+namespace fk20 {
+
+// Room for every step. The layouts are those of the stages.
+struct BlobBuffers {
+  BlobBuffers(Workspace& workspace, const Resident& resident, size_t blobs);
+
+  Mirror<Fr::Bytes> input;
+  Mirror<uint8_t> out_of_range;
+
+  // For recovery.
+  Mirror<uint16_t> cell_indices;
+  int16_t* positions;
+  Mirror<PartialBlob> partial_blobs;
+  Mirror<uint8_t> inconsistent;
+  Fr* vanishing;
+
+  Fr* coefficients;  // [blob][4096], followed by as many quotients.
+  Fr* remainders;
+  MsmBuffers msm;  // This and the slots are there only if the tables are.
+  G1* slots = nullptr;
+
+  Mirror<Fr::Bytes> cells;              // [blob][2k][l]
+  Mirror<CompressedPoint> proofs;       // [blob][2k + 1]: the commitment comes last.
+  Mirror<CompressedPoint> commitments;  // From Commit.
+  Mirror<Fr> points;                    // [blob]
+  Mirror<Fr::Bytes> values;             // [blob]
+};
+
+// Each step queues its uploads, stages and downloads. What it reads from the host must be in the
+// buffers beforehand, and what it gives is there after Stream::Wait.
+class BlobSteps {
+ public:
+  BlobSteps(Lane& lane, const Resident& resident, uint32_t blobs);
+
+  const BlobBuffers& buffers() const { return buffers_; }
+
+  // Stage 1, in three ways: from `input` to the coefficients. `out_of_range` gets a flag for each
+  // cell, or for each coefficient. The cells to recover from lie back to back.
+  void LoadBlobs();
+  void LoadCoefficients();
+  void LoadCells(std::span<const std::span<const uint32_t>> cell_indices);
+
+  // Stage 2: the remainders of the cells, from the given half on. The next two steps need them.
+  void Extend(uint32_t first_half = 0);
+  // Gives `cells`, from the given half on.
+  void ComputeCells(uint32_t first_half);
+  // Stages 3 to 5. Gives `proofs`.
+  void ProveCells();
+
+  // Divides by X minus `points`. Gives `values`.
+  void Divide();
+  // Gives `commitments`: to `count` polynomials from `first` on, the quotients counting after the
+  // blobs.
+  void Commit(uint32_t first, uint32_t count);
+
+ private:
+  void ParseCells(Geometry geometry, uint32_t cells, const uint16_t* cell_indices, Fr* target);
+
+  Stream& stream_;
+  const Resident& resident_;
+  Geometry geometry_;
+  uint32_t blobs_;
+  BlobBuffers buffers_;
+};
+
+}  // namespace fk20

@@ -1,0 +1,91 @@
+#include "kernels/engine/prove/resident.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "kernels/curve/blst_interop.h"
+#include "kernels/engine/prove/comb_choice.h"
+#include "kernels/plan/fk20_maps.h"
+#include "kernels/base/status.h"
+
+namespace fk20 {
+namespace {
+
+Status BuildTable(Arena& arena, Stream& stream, const TrustedSetup& setup, Geometry geometry,
+                        Table table) {
+  // The setup is [k][l] already: a column of the plan's slots for each row.
+  FK20_ASSIGN_OR_RETURN(const ResidentPlan plan,
+                        ResidentPlan::Create(arena, stream, PlanBases(geometry.k)));
+  FK20_ASSIGN_OR_RETURN(G1* const slots, arena.Allocate<G1>(size_t{plan.slots()} * geometry.l));
+  std::vector<G1> powers;
+  for (const blst_p1_affine& power : setup.g1()) powers.push_back(G1::FromAffine(FromBlst(power)));
+  stream.Upload(slots, powers.data(), powers.size() * sizeof(G1));
+
+  const Comb& comb = table.comb;
+  FK20_ASSIGN_OR_RETURN(CombBase* const bases,
+                        arena.Allocate<CombBase>(size_t{kTerms} * comb.teeth));
+  stream.Launch(CutTeeth{comb, plan.Run(stream, slots, geometry.l), bases});
+  stream.Launch(SeedTable{table, bases});
+  for (uint32_t bit = 0; bit + 1 < comb.group(0).bases; ++bit) {
+    stream.Launch(ExtendTable{table, bases, bit});
+  }
+  return Status();
+}
+
+// From the fewest layers to the least work.
+std::vector<Strategy> Strategies(uint32_t k) {
+  constexpr uint32_t kLargestToom = 64;
+  std::vector<Strategy> strategies = {{.toom_radix = 4}, {.toom_radix = 8}};
+  if (k / 2 > kLargestToom) strategies.push_back({.toom_radix = 8, .largest_toom = kLargestToom});
+  return strategies;
+}
+
+}  // namespace
+
+Result<RootTables> CopyRoots(Arena& arena, Stream& stream) {
+  RootTables roots;
+  FK20_ASSIGN_OR_RETURN(roots.forward, arena.Copy(stream, Roots()));
+  FK20_ASSIGN_OR_RETURN(roots.inverse, arena.Copy(stream, InverseRoots()));
+  return roots;
+}
+
+Result<Resident> Resident::Create(Arena& arena, Stream& stream, const RootTables& roots,
+                                          const Comb& comb) {
+  Resident resident = {arena.device().shape(), roots, Geometry::ForCellSize(comb.l), {comb}};
+  const uint32_t k = resident.geometry.k;
+  std::vector<Fr> factors;
+  for (const Fr& inverse : InverseRoots().first(2 * k)) factors.push_back(inverse.Half());
+  FK20_ASSIGN_OR_RETURN(resident.proof_factors, arena.Copy<Fr>(stream, factors));
+  factors.assign(k, Fr::FromInteger(k).Inverse());
+  FK20_ASSIGN_OR_RETURN(resident.commitment_factors, arena.Copy<Fr>(stream, factors));
+  return resident;
+}
+
+Status Resident::BuildTables(Arena& arena, Stream& stream, const TrustedSetup& setup) {
+  FK20_ASSIGN_OR_RETURN(table.entries, arena.Allocate<Affine>(table.comb.table_bytes() / sizeof(Affine)));
+  for (const Strategy& strategy : Strategies(geometry.k)) {
+    FK20_ASSIGN_OR_RETURN(ResidentPlan plan,
+                          ResidentPlan::Create(arena, stream, PlanProofs(geometry.k, strategy)));
+    plans.push_back(std::move(plan));
+  }
+  
+  return BuildTable(arena, stream, setup, geometry, table);
+}
+
+const ResidentPlan& Resident::PlanFor(uint32_t blobs) const {
+  return *std::ranges::min_element(
+      plans, {}, [&](const ResidentPlan& plan) { return plan.Time(shape, blobs); });
+}
+
+uint32_t Resident::BatchSize() const {
+  constexpr double kProductsPerButterfly = 1420;  // Stage 4's plans come to this many k log k.
+  const double products = ProductsPerBlob(table.comb) +
+                          geometry.k * std::countr_zero(geometry.k) * kProductsPerButterfly;
+  const auto blobs = static_cast<uint32_t>(shape.threads * shape.products_per_batch / products);
+  // The caps bound a lane's memory. A scaling's row has two items for each blob.
+  const uint32_t most = shape.warp > 1 ? 256 : 48, step = std::max(shape.warp / 2, 1U);
+  return std::clamp(blobs / step * step, step, most);
+}
+
+}  // namespace fk20

@@ -1,0 +1,39 @@
+// What stays on a device from start to end.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "kernels/base/status.h"
+#include "kernels/device/arena.h"
+#include "kernels/engine/prove/resident_plan.h"
+#include "kernels/setup/trusted_setup.h"
+
+namespace fk20 {
+
+Result<RootTables> CopyRoots(Arena& arena, Stream& stream);
+
+// Everything for proving at one cell size.
+struct Resident {
+  // Both queue their work on `stream`: wait for it before use. Only the second takes long, and only
+  // stages 3 and 4 need it.
+  static Result<Resident> Create(Arena& arena, Stream& stream, const RootTables& roots,
+                                         const Comb& comb);
+  Status BuildTables(Arena& arena, Stream& stream, const TrustedSetup& setup);
+
+  // Stage 4's quickest plan for so many blobs.
+  const ResidentPlan& PlanFor(uint32_t blobs) const;
+
+  // The most blobs that take no longer than a batch may.
+  uint32_t BatchSize() const;
+
+  DeviceShape shape;
+  RootTables roots;
+  Geometry geometry;
+  Table table;
+  const Fr* proof_factors;       // [2k]: 1/(2 s_j), which turns remainders into FK20's scalars.
+  const Fr* commitment_factors;  // [k]: 1/k, which makes the first k MSMs add up to the commitment.
+  std::vector<ResidentPlan> plans;
+};
+
+}  // namespace fk20

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+
+#include "kernels/base/status.h"
+#include "kernels/device/arena.h"
+#include "kernels/engine/prove/resident.h"
+#include "kernels/setup/trusted_setup.h"
+
+namespace fk20 {
+
+// A Resident for each cell size, and their memory. Nothing in it changes once it is made.
+struct Residents {
+  // With the quickest combs that fit the budget. Their tables are built only if there is a setup.
+  static Result<std::unique_ptr<const Residents>> Create(Device& device,
+                                                         std::span<const uint32_t> cell_sizes,
+                                                         size_t budget_bytes,
+                                                         const TrustedSetup* setup);
+
+  size_t table_bytes() const;
+
+  Arena memory;
+  RootTables roots;
+  std::map<uint32_t, Resident> by_cell_size;
+};
+
+}  // namespace fk20

@@ -1,0 +1,198 @@
+#include "kernels/engine/verify/host_judge.h"
+
+#include <algorithm>
+#include <numeric>
+#include <string_view>
+#include <vector>
+#include <map>
+#include <unordered_map>
+
+#include "kernels/engine/runtime/inputs.h"
+#include "kernels/ntt/roots.h"
+#include "kernels/base/status.h"
+#include "kernels/engine/verify/claim_points.h"
+
+namespace fk20 {
+namespace {
+
+
+
+// The claims of one call, with their points decoded.
+class Hearing {
+ public:
+  using Item = Judge::Item;
+
+  // Also gives the items that are malformed their faults.
+  Hearing(std::span<Item> items, uint32_t l, Scope scope, const CpuCode& code, ThreadPool& pool)
+      : l_(l), scope_(scope), code_(code), pool_(pool) {
+    std::vector<const CellsView*> claims;
+    size_t count = 0;
+    for (Item& item : items) {
+      if (!item.fault.ok()) continue;
+      parties_.push_back({&item, count});
+      claims.push_back(item.claims);
+      count += item.size();
+    }
+    points_ = ClaimPoints(claims, items.size() == 1 ? Scope::kWhole : scope, code, pool);
+    for (const Party& each : parties_) each.item->fault = BlamePoints(each);
+    DismissMalformed();
+
+    values_ = std::make_unique_for_overwrite<Fr::Bytes[]>(parties_.empty() ? 0 : count * l);
+    weights_.resize(count);
+    const bool blobs = !parties_.empty() && parties_[0].item->evaluate;
+    pool.ForEach(parties_.size(), [&](size_t i) { LoadValues(parties_[i]); }, blobs ? 1 : 16);
+    DismissMalformed();
+  }
+
+  bool has_parties() const { return !parties_.empty(); }
+
+  void Decide(const PairingCheck& check, const Seed& seed) {
+    seed.Fill(0, std::as_writable_bytes(std::span(weights_)));
+    if (weights_.size() == 1) weights_[0] = {.a = {1}};  // It has no other to cancel.
+    const bool all = check.Holds(Sum(parties_));
+    for (const Party& each : parties_) each.item->holds = all;
+    if (all || parties_.size() == 1 || scope_ == Scope::kWhole) return;
+
+    std::vector<ClaimSums> sums(parties_.size(), ClaimSums(l_));
+    std::vector<const ClaimSums*> pointers(sums.size());
+    pool_.ForEach(sums.size(), [&](size_t i) { pointers[i] = &(sums[i] = Sum({&parties_[i], 1})); });
+    const std::vector<uint8_t> holds = check.HoldsForEach(pointers);
+    for (size_t i = 0; i < holds.size(); ++i) parties_[i].item->holds = holds[i] != 0;
+  }
+
+ private:
+  struct Party {
+    Item* item;
+    size_t first;  // Among the call's claims.
+  };
+  struct WeightedCell {
+    Fr weight;
+    const Fr::Bytes* values;
+  };
+  using CellsByIndex = std::map<uint32_t, std::vector<WeightedCell>>;
+
+  void DismissMalformed() {
+    const size_t dismissed =
+        std::erase_if(parties_, [](const Party& each) { return !each.item->fault.ok(); });
+    if (dismissed > 0 && scope_ == Scope::kWhole) parties_.clear();
+  }
+
+  Status BlamePoints(const Party& each) const {
+    const auto bad = points_.FirstFault(each.first, each.item->size());
+    return bad ? each.item->BlamePoint(bad->part, bad->claim - each.first, bad->cause) : Status();
+  }
+
+  void LoadValues(const Party& each) const {
+    Item& item = *each.item;
+    item.Evaluate();
+    Fr::Bytes* const values = values_.get() + each.first * l_;
+    item.claims->cells.CopyTo(values);
+    for (size_t i = 0; i < item.size() * l_ && item.fault.ok(); ++i) {
+      if (!Fr::IsCanonical(values[i].value())) item.fault = item.BlameElement(i / l_, i % l_);
+    }
+  }
+
+  ClaimSums Sum(std::span<const Party> parties) const {
+    std::vector<Multiple> left, right;
+    std::unordered_map<size_t, Fr> commitments;
+    CellsByIndex cells;
+    for (const auto& [item, first] : parties) {
+      for (size_t i = 0, claim = first; i < item->size(); ++i, ++claim) {
+        const Fr weight = weights_[claim].ToScalar();
+        left.push_back({points_[claim], weights_[claim].Split()});
+        right.push_back({points_[claim], SplitScalar::From(weight * item->Shift(i))});
+        commitments.try_emplace(points_.commitment_of(claim), Fr::Zero()).first->second += weight;
+        cells[item->claims->cell_indices[i]].push_back({weight, &values_[claim * l_]});
+      }
+    }
+    for (const auto& [place, weight] : commitments) {
+      right.push_back({points_[place], SplitScalar::From(weight)});
+    }
+    ClaimSums sums(l_);
+    pool_.ForEach(3, [&](size_t task) {
+      if (task == 0) sums.right = SumMultiples(right);
+      if (task == 1) sums.left = SumMultiples(left);
+      if (task == 2) sums.remainder = SumRemainders(cells);
+    });
+    return sums;
+  }
+
+  G1 SumMultiples(std::span<const Multiple> terms) const {
+    constexpr size_t kLeastTerms = 64;  // Each piece pays for its own buckets.
+    std::vector<G1> pieces(std::clamp<size_t>(terms.size() / kLeastTerms, 1, pool_.threads()));
+    pool_.ForEach(pieces.size(), [&](size_t i) {
+      const size_t first = i * terms.size() / pieces.size();
+      const size_t end = (i + 1) * terms.size() / pieces.size();
+      pieces[i] = code_.SumMultiples(terms.subspan(first, end - first));
+    });
+    return std::accumulate(pieces.begin(), pieces.end(), G1::Infinity());
+  }
+
+  std::vector<Fr> SumRemainders(const CellsByIndex& cells) const {
+    std::vector<const CellsByIndex::value_type*> indices;
+    for (const auto& index : cells) indices.push_back(&index);
+    std::vector<Fr> remainders(indices.size() * l_, Fr::Zero());
+    pool_.ForEach(indices.size(), [&](size_t n) {
+      const std::span own = std::span(remainders).subspan(n * l_, l_);
+      for (const auto& [weight, values] : indices[n]->second) {
+        for (size_t i = 0; i < l_; ++i) own[i] += weight * Fr::FromMontgomery(values[i].value());
+      }
+      Interpolate(own, indices[n]->first);
+    });
+    // The values were taken for Montgomery forms, so they are still R times too small.
+    const Fr scale = Fr::Reduce(Fr::FromInteger(l_).Inverse().montgomery());
+    std::vector<Fr> total(l_, Fr::Zero());
+    for (size_t i = 0; i < remainders.size(); ++i) total[i % l_] += remainders[i];
+    for (Fr& coefficient : total) coefficient *= scale;
+    return total;
+  }
+
+  // From the values at the leaves under a node of ntt/roots.h to the coefficients, times their
+  // count.
+  static void Interpolate(std::span<Fr> values, size_t node) {
+    const size_t half = values.size() / 2;
+    if (half == 0) return;
+    Interpolate(values.first(half), 2 * node);
+    Interpolate(values.last(half), 2 * node + 1);
+    const Fr root = InverseRoots()[2 * node];
+    for (size_t i = 0; i < half; ++i) {
+      const Fr a = values[i], b = values[half + i];
+      values[i] = a + b;
+      values[half + i] = (a - b) * root;
+    }
+  }
+
+  const uint32_t l_;
+  const Scope scope_;
+  const CpuCode& code_;
+  ThreadPool& pool_;
+  std::vector<Party> parties_;
+  ClaimPoints points_;
+  std::vector<Weight> weights_;          // [claim]
+  std::unique_ptr<Fr::Bytes[]> values_;  // [claim][l]
+};
+
+class HostJudge final : public Judge {
+ public:
+  HostJudge(const CpuCode& code, const PairingCheck& pairing_check, ThreadPool& pool)
+      : Judge(pool), code_(code), pairing_check_(pairing_check) {}
+
+ private:
+  Status Decide(std::span<Item> items, uint32_t l, Urgency /*urgency*/, Scope scope) const override {
+    Hearing hearing(items, l, scope, code_, pool_);
+    if (hearing.has_parties()) hearing.Decide(pairing_check_, NewSeed(items));
+    return {};
+  }
+
+  const CpuCode& code_;
+  const PairingCheck& pairing_check_;
+};
+
+}  // namespace
+
+std::unique_ptr<Judge> NewHostJudge(const CpuCode& code, const PairingCheck& pairing_check,
+                                    ThreadPool& pool) {
+  return std::make_unique<HostJudge>(code, pairing_check, pool);
+}
+
+}  // namespace fk20
