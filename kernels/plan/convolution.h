@@ -13,15 +13,17 @@ namespace fk20 {
 struct Strategy {
   // 2 is Karatsuba. 4 and 8 take fewer scalings, and more rounds of additions.
   uint32_t toom_radix = 4;
-  // Larger factors are halved by a level of the FFT, which adds two rounds of scalings.
-  uint32_t largest_toom = UINT32_MAX;
+  // Halves each factor by the taps' symmetry, with the same effect.
+  bool splits = false;
 };
 
-// The map y[i] = sum over j of taps[(i + j) mod n] v[j], for n a power of two.
+// The map y[i] = sum over j of taps[(i + j) mod n] v[j], for n a power of two. To be split, the
+// taps must add up to a constant when they are read from both ends.
 //
-// Its matrix is factored as E^T D E. E reduces v, as a polynomial, by the factors X^m + 1 of
-// X^n - 1, and evaluates each remainder at Toom-Cook's points, all with additions alone. D is
-// diagonal, and holds everything that depends on the taps, Toom-Cook's interpolation included.
+// As polynomials modulo X^n - 1, that is y[i] = L(X^i v), where L takes X^j to taps[j]. Its matrix
+// is factored as F^T D E. E reduces v by the factors X^m + 1, and evaluates each remainder at
+// Toom-Cook's points, all with additions alone. F does the same for the other side of the product.
+// D is diagonal, and holds everything that depends on the taps, Toom-Cook's interpolation included.
 class Convolution {
  public:
   Convolution(std::span<const Fr> taps, const Strategy& strategy);
@@ -29,12 +31,17 @@ class Convolution {
   Circuit::Values Apply(Circuit& circuit, const Circuit::Values& v) const;
 
  private:
-  void SplitNode(uint32_t node, std::span<const Fr> taps, const Circuit::Values& v);
-  void ToomCook(std::span<const Fr> antidiagonals, const Circuit::Values& v);
+  // The coefficients of both sides of a product, in F's circuit and in E's.
+  struct Sides {
+    Circuit::Values left, right;
+  };
+
+  void AddFactor(const std::vector<Fr>& taps, const Sides& sides);
+  void ToomCook(const std::vector<Fr>& taps, const Sides& sides, bool in_cosines);
 
   Strategy strategy_;
-  Circuit evaluation_;        // E,
-  Circuit::Values leaves_;    // its outputs,
+  Circuit left_, right_;      // F and E,
+  Sides leaves_;              // their outputs,
   std::vector<Fr> diagonal_;  // and D.
 };
 

@@ -74,9 +74,9 @@ TEST(PlanTest, EveryStrategyMatchesTwoFfts) {
     for (Fr& x : u) x *= Fr::FromInteger(2).Inverse();
     std::vector<Fr> expected = Fft({product.begin(), product.begin() + k}, 2 * k);
     expected.push_back(product.back());
-    for (const Strategy strategy : {Strategy{2}, {4}, {8}, {8, 64}, {4, 4}, {2, 1}}) {
+    for (const Strategy strategy : {Strategy{2}, {4}, {8}, {2, true}, {4, true}, {8, true}}) {
       EXPECT_EQ(Interpret(PlanProofs(k, strategy), u), expected)
-          << k << " " << strategy.toom_radix << " " << strategy.largest_toom;
+          << k << " " << strategy.toom_radix << " " << strategy.splits;
     }
   }
 }
@@ -91,9 +91,11 @@ TEST(PlanTest, HasTheStatedCosts) {
   EXPECT_EQ(cost(64, {2}), (Cost{762, 2500, 14}));
   EXPECT_EQ(cost(64, {4}), (Cost{490, 2836, 16}));
   EXPECT_EQ(cost(64, {8}), (Cost{386, 4516, 30}));
+  EXPECT_EQ(cost(64, {4, true}), (Cost{360, 2920, 26}));
+  EXPECT_EQ(cost(64, {8, true}), (Cost{320, 4440, 40}));
   EXPECT_EQ(cost(256, {4}), (Cost{3330, 20956, 21}));
-  EXPECT_EQ(cost(256, {8}), (Cost{2282, 36268, 48}));
-  EXPECT_EQ(cost(256, {8, 64}), (Cost{2088, 35430, 75}));
+  EXPECT_EQ(cost(256, {4, true}), (Cost{2416, 20812, 37}));
+  EXPECT_EQ(cost(256, {8, true}), (Cost{1736, 35600, 67}));
 }
 
 }  // namespace

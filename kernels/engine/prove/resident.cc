@@ -34,12 +34,8 @@ Status BuildTable(Arena& arena, Stream& stream, const TrustedSetup& setup, Geome
 }
 
 // From the fewest layers to the least work.
-std::vector<Strategy> Strategies(uint32_t k) {
-  constexpr uint32_t kLargestToom = 64;
-  std::vector<Strategy> strategies = {{.toom_radix = 4}, {.toom_radix = 8}};
-  if (k / 2 > kLargestToom) strategies.push_back({.toom_radix = 8, .largest_toom = kLargestToom});
-  return strategies;
-}
+constexpr Strategy kStrategies[] = {
+    {.toom_radix = 4}, {.toom_radix = 4, .splits = true}, {.toom_radix = 8, .splits = true}};
 
 }  // namespace
 
@@ -64,7 +60,7 @@ Result<Resident> Resident::Create(Arena& arena, Stream& stream, const RootTables
 
 Status Resident::BuildTables(Arena& arena, Stream& stream, const TrustedSetup& setup) {
   FK20_ASSIGN_OR_RETURN(table.entries, arena.Allocate<Affine>(table.comb.table_bytes() / sizeof(Affine)));
-  for (const Strategy& strategy : Strategies(geometry.k)) {
+  for (const Strategy& strategy : kStrategies) {
     FK20_ASSIGN_OR_RETURN(ResidentPlan plan,
                           ResidentPlan::Create(arena, stream, PlanProofs(geometry.k, strategy)));
     plans.push_back(std::move(plan));
@@ -79,7 +75,7 @@ const ResidentPlan& Resident::PlanFor(uint32_t blobs) const {
 }
 
 uint32_t Resident::BatchSize() const {
-  constexpr double kProductsPerButterfly = 1420;  // Stage 4's plans come to this many k log k.
+  constexpr double kProductsPerButterfly = 1230;  // Stage 4's plans come to this many k log k.
   const double products = ProductsPerBlob(table.comb) +
                           geometry.k * std::countr_zero(geometry.k) * kProductsPerButterfly;
   const auto blobs = static_cast<uint32_t>(shape.threads * shape.products_per_batch / products);
