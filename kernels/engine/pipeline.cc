@@ -21,8 +21,8 @@ Status CheckCellSizes(std::span<const uint32_t> sizes) {
     return std::ranges::count(kCellSizes, size) == 1 && std::ranges::count(sizes, size) == 1;
   };
   if (!sizes.empty() && std::ranges::all_of(sizes, fine)) return {};
-  return Invalid("the cell sizes must be some of ", Join(kCellSizes, ", "), ", each once, and are [",
-                 Join(sizes, ", "), "]");
+  return Invalid("the cell sizes must be some of ", Join(kCellSizes, ", "),
+                 ", each once, and are [", Join(sizes, ", "), "]");
 }
 
 bool NeedsTables(const ProveView& item) {
@@ -74,7 +74,8 @@ Status Pipeline::Prepare(const EngineOptions& options) {
   std::optional<Footprint> footprint;
   if (!lazy) {
     footprint = host_code != nullptr ? Footprint() : DeviceJudge::Measure(device.shape());
-    for (const auto& [size, each] : residents->by_cell_size) footprint->Cover(Prover::Measure(each));
+    for (const auto& [size, each] : residents->by_cell_size)
+      footprint->Cover(Prover::Measure(each));
   }
   FK20_ASSIGN_OR_RETURN(lanes_, Lanes::Create(device, hardware_.concurrency, footprint));
 
@@ -85,8 +86,9 @@ Status Pipeline::Prepare(const EngineOptions& options) {
     FK20_ASSIGN_OR_RETURN(const auto for_claims, ClaimResident::Create(judges_memory_, *stream,
                                                                        residents->roots, *setup_));
     FK20_RETURN_IF_ERROR(stream->Wait());
-    judge_ = std::make_unique<DeviceJudge>(*setup_, for_claims, pairing_check_, *lanes_,
-                                           *hardware_.pool);
+    FK20_ASSIGN_OR_RETURN(const CpuCode* const code, ChooseCpuCode("auto"));
+    judge_ = std::make_unique<DeviceJudge>(NewHostJudge(*code, pairing_check_, *hardware_.pool),
+                                           for_claims, pairing_check_, *lanes_, *hardware_.pool);
   }
 
   info_ = {.kind = hardware_.kind,
@@ -130,7 +132,8 @@ Status Pipeline::BuildTables() {
 
 BatchLimits Pipeline::Limits(uint32_t cell_size) const {
   const size_t claims = DeviceJudge::BatchSize(hardware_.device->shape());
-  return {(bare_ ? *bare_ : *tables_.load()).by_cell_size.at(cell_size).BatchSize(), claims, claims};
+  return {(bare_ ? *bare_ : *tables_.load()).by_cell_size.at(cell_size).BatchSize(), claims,
+          claims};
 }
 
 size_t Pipeline::table_bytes() const {
@@ -170,7 +173,8 @@ Findings Pipeline::VerifyCells(std::span<const CellsView> batches, uint32_t cell
   return judge_->VerifyCells(batches, cell_size, urgency);
 }
 
-Findings Pipeline::VerifyBlobs(std::span<const BlobView> claims, Urgency urgency, Scope scope) const {
+Findings Pipeline::VerifyBlobs(std::span<const BlobView> claims, Urgency urgency,
+                               Scope scope) const {
   return judge_->VerifyBlobs(claims, urgency, scope);
 }
 

@@ -61,7 +61,8 @@ class Pipeline {
 
   Findings VerifyCells(std::span<const CellsView> batches, uint32_t cell_size,
                        Urgency urgency) const;
-  Findings VerifyBlobs(std::span<const BlobView> claims, Urgency urgency, Scope scope = Scope::kEach) const;
+  Findings VerifyBlobs(std::span<const BlobView> claims, Urgency urgency,
+                       Scope scope = Scope::kEach) const;
   Findings VerifyOpenings(std::span<const Opening> openings, Urgency urgency) const;
 
  private:

@@ -20,7 +20,8 @@ class Examination {
  public:
   Examination(const Prover& prover, const Judge& judge) : prover_(prover), judge_(judge) {
     // Element i is SHA-256 of i in decimal, with its first byte cleared.
-    for (uint32_t i = 0; i < kElementsPerBlob; ++i) blob_ += Sha256({Cat(i)}).replace(0, 1, 1, '\0');
+    for (uint32_t i = 0; i < kElementsPerBlob; ++i)
+      blob_ += Sha256({Cat(i)}).replace(0, 1, 1, '\0');
     std::iota(indices_.begin(), indices_.end(), 0);
   }
 
@@ -83,7 +84,8 @@ class Examination {
     const OpenView item{blob_, BytesOf(&point)};
     FK20_ASSIGN_OR_RETURN(const auto opened, prover_.Open({&item, 1}, kNormal));
     return Expect(opened[0].ok() && opened[0]->commitment == claim.commitment &&
-                      opened[0]->value == truth.value.ToBytes().bytes() && opened[0]->proof == claim.proof,
+                      opened[0]->value == truth.value.ToBytes().bytes() &&
+                      opened[0]->proof == claim.proof,
                   "an opening is wrong");
   }
 

@@ -15,8 +15,8 @@ template <typename Claim>
 class VerdictRequest : public TypedRequest<Claim, Verdict> {
   using Kind = Verdict::Kind;
 
-  // An engine's "valid" rests on a pairing on the host, but a passing fault could condemn a true
-  // claim. So the others are judged again.
+  // An engine's "valid" rests on a pairing on the host, and the host has confirmed the others. They
+  // are judged again, which would show a passing fault of the host's too.
   absl::StatusOr<size_t> Check(const Site& site, std::span<const Claim> claims,
                                std::span<const Verdict> verdicts) const final {
     std::vector<Claim> condemned;

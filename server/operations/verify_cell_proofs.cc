@@ -12,6 +12,14 @@ struct ProvedBlob {
   absl::Cord cell_proofs;
 };
 
+// True proofs of wrong cells are false, and the cells are not the caller's.
+bool IsExtension(const Referee& referee, const absl::Cord& cells) {
+  const auto half = [&](size_t start, Referee::Form form) {
+    return referee.Evaluate(std::string(cells.Subcord(start, kBytesPerBlob)), form);
+  };
+  return half(0, Referee::Form::kBlob) == half(kBytesPerBlob, Referee::Form::kExtension);
+}
+
 class VerifyCellProofs final : public VerdictRequest<ProvedBlob> {
   size_t Cost(const ProvedBlob&) const override { return kCostPerBlob; }
 
@@ -37,8 +45,12 @@ class VerifyCellProofs final : public VerdictRequest<ProvedBlob> {
     FK20_ASSIGN_OR_RETURN(std::vector<Verdict> verdicts,
                           site.engine.VerifyCells(batches, cell_size, site.urgency));
     for (size_t i = 0; i < claims.size(); ++i) {
-      if (extended[i].ok()) continue;
-      verdicts[i] = {Verdict::Kind::kMalformed, std::string(extended[i].status().message())};
+      if (!extended[i].ok()) {
+        verdicts[i] = {Verdict::Kind::kMalformed, std::string(extended[i].status().message())};
+      } else if (verdicts[i].kind != Verdict::Kind::kValid &&
+                 !IsExtension(site.referee, batches[i].cells)) {
+        return SelfCheckFailure("the engine extended a blob wrongly");
+      }
     }
     return verdicts;
   }

@@ -1,10 +1,11 @@
-// Every launch of every operation goes wrong in every way, on the real pipeline, under the server's
-// own self-check. A launch's output is whatever it changes in its lane's memory.
+// Every launch and copy of every operation goes wrong in every way, on the real pipeline, under the
+// server's own self-check. A launch's output is whatever it changes in its lane's memory.
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <random>
 
 #include "fk20/v1/kzg_service.pb.h"
 #include "kernels/device/cpu/cpu_device.h"
@@ -22,8 +23,10 @@ enum class Fault : uint8_t { kZero, kStale, kFlip, kSkip };
 // Its allocations are on record, so that a tap can reach them.
 class OpenDevice final : public Device {
  public:
+  explicit OpenDevice(const DeviceShape& shape) : shape_(shape) {}
+
   std::string name() const override { return device_->name(); }
-  DeviceShape shape() const override { return {.threads = 1, .products_per_batch = 1e6}; }
+  DeviceShape shape() const override { return shape_; }
   Result<std::unique_ptr<Stream>> NewStream(Urgency urgency) override {
     return device_->NewStream(urgency);
   }
@@ -35,11 +38,14 @@ class OpenDevice final : public Device {
     return memory;
   }
 
-  void Free(void* memory, size_t bytes, Place place) override { device_->Free(memory, bytes, place); }
+  void Free(void* memory, size_t bytes, Place place) override {
+    device_->Free(memory, bytes, place);
+  }
 
   std::vector<std::span<char>> lane;  // The first lane's memory, and its staging memory.
 
  private:
+  const DeviceShape shape_;
   const std::unique_ptr<Device> device_ =
       NewCpuDevice(std::make_shared<ThreadPool>(), **ChooseCpuCode("auto"));
   std::span<char> latest_;
@@ -49,11 +55,12 @@ class Saboteur {
  public:
   using Output = std::vector<std::pair<char*, std::string>>;  // Changed words, and their new bytes.
 
-  Saboteur() {
-    auto device = std::make_unique<OpenDevice>();
+  explicit Saboteur(const DeviceShape& shape) {
+    auto device = std::make_unique<OpenDevice>(shape);
     device_ = device.get();
     auto tapped =
-        std::make_unique<TappedDevice>(std::move(device), std::bind_front(&Saboteur::Launch, this));
+        std::make_unique<TappedDevice>(std::move(device), std::bind_front(&Saboteur::Launch, this),
+                                       std::bind_front(&Saboteur::Copied, this));
     engine_ = NewPipeline({.pool = std::make_shared<ThreadPool>(), .device = std::move(tapped)},
                           TestSetup(), {.table_mib = 48})
                   .value();
@@ -101,11 +108,31 @@ class Saboteur {
       for (const auto& [place, bytes] : stale_[number]) bytes.copy(place, kWord);
     } else if (fault_ != Fault::kSkip) {
       const Output output = LaunchAndCompare(stream, stage);
-      if (fault_ == Fault::kFlip && !output.empty()) *output[output.size() / 2].first ^= 1;
+      if (fault_ == Fault::kFlip && !output.empty())
+        Flip({output[random_() % output.size()].first, kWord});
       for (const auto& [place, bytes] : output)
         std::memset(place, 0, fault_ == Fault::kZero ? kWord : 0);
     }
     return Status();
+  }
+
+  // A copy counts as a launch. One that is skipped is stale too.
+  void Copied(std::span<char> copy) {
+    const int number = launches_++;
+    if (recording_) stale_copies_[number].assign(copy.begin(), copy.end());
+    if (recording_ || number != target_ || copy.empty()) return;
+    if (fault_ == Fault::kFlip) {
+      Flip(copy);
+    } else if (fault_ == Fault::kZero) {
+      std::ranges::fill(copy, 0);
+    } else {
+      stale_copies_[number].copy(copy.data(), copy.size());
+    }
+  }
+
+  void Flip(std::span<char> bytes) {
+    char& byte = bytes[random_() % bytes.size()];
+    byte = static_cast<char>(byte ^ 1 << random_() % 8);
   }
 
   Output LaunchAndCompare(Stream& stream, const Stage& stage) const {
@@ -131,6 +158,8 @@ class Saboteur {
   Fault fault_ = Fault::kSkip;
   bool recording_ = false;
   std::map<int, Output> stale_;
+  std::map<int, std::string> stale_copies_;
+  std::mt19937 random_{1};
 };
 
 // A request, and one of the same shape that comes before it. Of claims, the earlier ones are true.
@@ -224,6 +253,14 @@ std::vector<Case> VerifyingCases(const Known& known) {
     }
     return request;
   };
+  const auto true_cell_proofs = [&](bool later) {
+    const Known& blob = later ? known : zero;
+    v1::VerifyCellProofsRequest request;
+    request.add_blobs(blob.blob);
+    request.add_commitments(blob.commitment);
+    request.add_cell_proofs(blob.Proofs(kDefaultCellSize));
+    return request;
+  };
   const auto cell_proofs = [&](bool spoilt) {
     v1::VerifyCellProofsRequest request;
     request.add_blobs(spoilt ? known.blob : zero.blob);
@@ -232,18 +269,11 @@ std::vector<Case> VerifyingCases(const Known& known) {
     return request;
   };
   return {both("VerifyCells", cells), both("VerifyBlobs", blobs), both("VerifyOpenings", openings),
-          both("VerifyCellProofs", cell_proofs)};
+          both("VerifyCellProofs", cell_proofs), both("VerifyCellProofs", true_cell_proofs)};
 }
 
-bool IsValid(const Answer& answer) {
-  v1::Verdict verdict;
-  return verdict.ParseFromString(*answer) && verdict.kind() == v1::Verdict::KIND_VALID;
-}
-
-// Calls judge(truth, answers) for each fault that the server would survive. Returns how many it
-// would not.
-int Sabotage(const Case& sample, bool check, auto judge) {
-  static Saboteur& saboteur = *new Saboteur;
+// Each fault must stop the server or change no answer. Returns how many would stop it.
+int Sabotage(Saboteur& saboteur, const Case& sample, bool check) {
   const Operation& operation = **std::ranges::find(Operations(), sample.rpc, &Operation::rpc);
   const std::vector<Answer> truth = saboteur.Serve(operation, sample.request, check).value();
   int stopped = 0;
@@ -255,35 +285,30 @@ int Sabotage(const Case& sample, bool check, auto judge) {
         saboteur.Serve(operation, sample.earlier, false);
       const auto answers = saboteur.Serve(operation, sample.request, check, launch, fault);
       stopped += !answers;
-      if (answers) judge(truth, *answers);
+      EXPECT_TRUE(!answers || *answers == truth);
     }
   }
   return stopped;
 }
 
-void ExpectTruth(const std::vector<Answer>& truth, const std::vector<Answer>& answers) {
-  EXPECT_TRUE(answers == truth);
-}
+constexpr DeviceShape kLoneThread = {.threads = 1, .products_per_batch = 1e6};
+// As on a GPU, it has teams to spare, and so commits to the remainders of a few runs itself.
+constexpr DeviceShape kManyTeams = {.warp = 2, .threads = 4096, .products_per_batch = 250};
 
 TEST(DeviceFaultsTest, UnderTheSelfCheckNoWrongResultLeaves) {
+  Saboteur saboteur(kLoneThread);
   for (const Case& sample : ProvingCases(Known::Seeded(1), Known::Seeded(2))) {
-    EXPECT_GT(Sabotage(sample, /*check=*/true, ExpectTruth), 0) << sample.name;
+    EXPECT_GT(Sabotage(saboteur, sample, /*check=*/true), 0) << sample.name;
   }
 }
 
-TEST(DeviceFaultsTest, UnderTheSelfCheckNoWrongVerdictLeaves) {
-  for (const Case& sample : VerifyingCases(Known::Seeded(1))) {
-    EXPECT_GT(Sabotage(sample, /*check=*/true, ExpectTruth), 0) << sample.name;
-  }
-}
-
-TEST(DeviceFaultsTest, WithoutItNoFalseClaimIsValid) {
-  for (const Case& sample : VerifyingCases(Known::Seeded(1))) {
-    Sabotage(sample, /*check=*/false, [](const auto& truth, const auto& answers) {
-      ASSERT_FALSE(IsValid(truth.back()));
-      for (size_t i = 0; i < truth.size(); ++i)
-        EXPECT_TRUE(IsValid(truth[i]) || !IsValid(answers[i])) << i;
-    });
+TEST(DeviceFaultsTest, EvenWithoutItNoWrongVerdictLeaves) {
+  for (const DeviceShape& shape : {kLoneThread, kManyTeams}) {
+    SCOPED_TRACE(shape.warp);
+    Saboteur saboteur(shape);
+    for (const Case& sample : VerifyingCases(Known::Seeded(1))) {
+      EXPECT_GT(Sabotage(saboteur, sample, /*check=*/false), 0) << sample.name;
+    }
   }
 }
 

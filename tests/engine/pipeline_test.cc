@@ -42,7 +42,8 @@ TEST(PipelineTest, DoesOnlyTheWorkAskedForAndStaysBrokenAfterAFault) {
   EXPECT_EQ(msms, 128);
 
   fault = Error(Code::kUnavailable, "fell off the bus");
-  EXPECT_EQ(engine->VerifyOpenings(std::vector{known.OpenAt(Fr::One())}, Urgency::kNormal).status(), ToAbsl(fault));
+  EXPECT_EQ(engine->VerifyOpenings(std::vector{known.OpenAt(Fr::One())}, Urgency::kNormal).status(),
+            ToAbsl(fault));
   fault = Status();
   EXPECT_TRUE(absl::IsUnavailable(prove(kProofs, Urgency::kUrgent)));
 }

@@ -1,10 +1,9 @@
 #include "kernels/engine/prove/blob_steps.h"
 
 #include <algorithm>
-#include <vector>
 #include <string_view>
 #include <unordered_map>
-
+#include <vector>
 
 #include "kernels/base/bytes.h"
 
@@ -61,7 +60,8 @@ void BlobSteps::LoadCells(std::span<const std::span<const uint32_t>> cell_indice
   uint32_t cells = 0;
   for (uint32_t blob = 0; blob < blobs_; ++blob) {
     const std::span<const uint32_t> given = cell_indices[blob];
-    const auto [pattern, is_new] = patterns.try_emplace(BytesOf(given.data(), given.size()), patterns.size());
+    const auto [pattern, is_new] =
+        patterns.try_emplace(BytesOf(given.data(), given.size()), patterns.size());
     if (is_new) {
       positions.resize(positions.size() + cells_per_blob, kMissing);
       const std::span own = std::span(positions).last(cells_per_blob);

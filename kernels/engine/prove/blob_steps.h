@@ -5,9 +5,9 @@
 #include <span>
 
 #include "kernels/device/device.h"
-#include "kernels/engine/runtime/lanes.h"
 #include "kernels/engine/prove/msm_steps.h"
 #include "kernels/engine/prove/resident.h"
+#include "kernels/engine/runtime/lanes.h"
 
 namespace fk20 {
 

@@ -31,11 +31,11 @@ double ProductsPerBlob(const Comb& comb) {
   return comb.msms() * comb.steps() * (comb.picks() * kProductsPerPick + kProductsPerStep);
 }
 
-Result<std::vector<Comb>> ChooseCombs(std::span<const uint32_t> cell_sizes,
-                                              size_t budget_bytes) {
+Result<std::vector<Comb>> ChooseCombs(std::span<const uint32_t> cell_sizes, size_t budget_bytes) {
   const size_t tables = cell_sizes.size();
   if (budget_bytes < tables * kLeastTableBytes) {
-    return Invalid("the tables need at least ", tables * kLeastTableBytes >> 20, " MiB, and have ", budget_bytes >> 20);
+    return Invalid("the tables need at least ", tables * kLeastTableBytes >> 20, " MiB, and have ",
+                   budget_bytes >> 20);
   }
   std::vector<Comb> combs(tables);
   for (size_t i = tables; i-- > 0;) {

@@ -18,7 +18,6 @@ double ProductsPerBlob(const Comb& comb);
 
 // The quickest comb for each cell size. They share the budget evenly, and the first also gets what
 // the others leave. Fails if the budget is too small for that.
-Result<std::vector<Comb>> ChooseCombs(std::span<const uint32_t> cell_sizes,
-                                              size_t budget_bytes);
+Result<std::vector<Comb>> ChooseCombs(std::span<const uint32_t> cell_sizes, size_t budget_bytes);
 
 }  // namespace fk20

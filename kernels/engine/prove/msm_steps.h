@@ -5,8 +5,8 @@
 #include <cstdint>
 
 #include "kernels/device/device.h"
-#include "kernels/engine/runtime/lanes.h"
 #include "kernels/engine/prove/resident.h"
+#include "kernels/engine/runtime/lanes.h"
 
 namespace fk20 {
 

@@ -4,11 +4,11 @@
 #include <string>
 #include <string_view>
 
+#include "kernels/base/hash.h"
+#include "kernels/base/status.h"
 #include "kernels/base/text.h"
 #include "kernels/engine/prove/blob_steps.h"
 #include "kernels/engine/runtime/inputs.h"
-#include "kernels/base/hash.h"
-#include "kernels/base/status.h"
 
 namespace fk20 {
 namespace {
@@ -33,7 +33,7 @@ class LoadedBatch {
         elements_per_flag_(source == Source::kCoefficients ? 1 : resident.geometry.l),
         cell_indices_(std::move(cell_indices)) {
     for (const Rope* rope : data)
- starts_.push_back(starts_.back() + rope->size() / kBytesPerElement);
+      starts_.push_back(starts_.back() + rope->size() / kBytesPerElement);
     pool.ForEach(data.size(), [&](size_t i) { data[i]->CopyTo(input(i)); }, kCopyGrain);
     switch (source) {
       case Source::kBlob:
@@ -58,12 +58,17 @@ class LoadedBatch {
     const std::optional<size_t> bad = FindOutOfRange(
         {buffers().out_of_range.host + starts_[i] / l, count / l}, {input(i), count});
     if (bad) {
+      if (Fr::IsCanonical(input(i)[*bad].value())) {
+        return Error(Code::kUnavailable, "the device has refused an element that is in range");
+      }
       if (source_ != Source::kCells) return Invalid("element ", *bad, " is not below the modulus");
-      return Invalid("element ", *bad % l, " of cell ", cell_indices_[i][*bad / l], " is not below the modulus");
+      return Invalid("element ", *bad % l, " of cell ", cell_indices_[i][*bad / l],
+                     " is not below the modulus");
     }
     const std::span flags(buffers().inconsistent.host + i * DecodeRows::kTiles, DecodeRows::kTiles);
     if (source_ == Source::kCells && std::ranges::count(flags, 1) > 0) {
-      return Refuse({Refusal::Kind::kInconsistent, Refusal::Argument::kCells}, "the cells are inconsistent: no blob has them all");
+      return Refuse({Refusal::Kind::kInconsistent, Refusal::Argument::kCells},
+                    "the cells are inconsistent: no blob has them all");
     }
     return Status();
   }
@@ -85,8 +90,8 @@ Outputs Needs(const ProveView& item, Source source) {
 }
 
 Status ProveBatch(Lane& lane, const Resident& resident, ThreadPool& pool, Source source,
-                        std::span<const ProveView> items, std::span<const size_t> batch,
-                        std::span<Result<ProveResult>> results) {
+                  std::span<const ProveView> items, std::span<const size_t> batch,
+                  std::span<Result<ProveResult>> results) {
   Outputs needs;
   std::vector<const Rope*> data;
   std::vector<std::span<const uint32_t>> cell_indices;
@@ -135,8 +140,8 @@ Status ProveBatch(Lane& lane, const Resident& resident, ThreadPool& pool, Source
     buffers.points.host[i] = Fr::Zero();
     FK20_RETURN_IF_ERROR(loaded.Fault(i));
     if (item.expected_commitment && *item.expected_commitment != commitment) {
-      return Invalid(
-          "the blob does not match the given commitment: its own is 0x", ToHex(commitment));
+      return Invalid("the blob does not match the given commitment: its own is 0x",
+                     ToHex(commitment));
     }
     if (item.outputs.blob_proof) {
       buffers.points.host[i] =
@@ -187,8 +192,8 @@ Footprint Prover::Measure(const Resident& resident) {
 }
 
 template <typename T, typename Check, typename Batch>
-Status Prover::RunBatches(std::vector<Result<T>>& results, Urgency urgency,
-                                Check check, Batch batch) const {
+Status Prover::RunBatches(std::vector<Result<T>>& results, Urgency urgency, Check check,
+                          Batch batch) const {
   std::vector<Status> checks(results.size());
   pool_.ForEach(results.size(), [&](size_t i) { checks[i] = check(i); }, /*grain=*/32);
   std::vector<size_t> good;
@@ -203,13 +208,21 @@ Status Prover::RunBatches(std::vector<Result<T>>& results, Urgency urgency,
   const auto indices = [&](size_t n) {
     return std::span<const size_t>(good).subspan(n * size, std::min(size, good.size() - n * size));
   };
-  return lanes_.Run(urgency, {.count = (good.size() + size - 1) / size,
-                              .need = [&](size_t n) { return Measure(resident_, indices(n).size()); },
-                              .run = [&](Lane& lane, size_t n) { return batch(lane, indices(n)); }});
+  const auto run = [&](Lane& lane, size_t n) -> Status {
+    FK20_RETURN_IF_ERROR(batch(lane, indices(n)));
+    for (const size_t i : indices(n)) {  // A device's fault spoils more than one item.
+      if (results[i].status().code() == Code::kUnavailable) return results[i].status();
+    }
+    return {};
+  };
+  return lanes_.Run(urgency,
+                    {.count = (good.size() + size - 1) / size,
+                     .need = [&](size_t n) { return Measure(resident_, indices(n).size()); },
+                     .run = run});
 }
 
 ResultForEach<ProveResult> Prover::Prove(std::span<const ProveView> items, Source source,
-                                           Urgency urgency) const {
+                                         Urgency urgency) const {
   std::vector<Result<ProveResult>> results(items.size());
   const auto check = [&](size_t i) {
     return CheckProveItem(items[i], source, resident_.geometry.l);

@@ -6,9 +6,9 @@
 
 #include "kernels/base/status.h"
 #include "kernels/base/thread_pool.h"
-#include "kernels/engine/runtime/views.h"
-#include "kernels/engine/runtime/lanes.h"
 #include "kernels/engine/prove/resident.h"
+#include "kernels/engine/runtime/lanes.h"
+#include "kernels/engine/runtime/views.h"
 
 namespace fk20 {
 
@@ -26,14 +26,14 @@ class Prover {
   static Footprint Measure(const Resident& resident);
 
   ResultForEach<ProveResult> Prove(std::span<const ProveView> items, Source source,
-                                     Urgency urgency) const;
+                                   Urgency urgency) const;
   ResultForEach<Opening> Open(std::span<const OpenView> items, Urgency urgency) const;
 
  private:
   // Runs batch(lane, indices) over the items for which check(i) passes. The others get its error.
   template <typename T, typename Check, typename Batch>
   Status RunBatches(std::vector<Result<T>>& results, Urgency urgency, Check check,
-                          Batch batch) const;
+                    Batch batch) const;
 
   const Resident& resident_;
   Lanes& lanes_;

@@ -4,16 +4,16 @@
 #include <bit>
 #include <utility>
 
+#include "kernels/base/status.h"
 #include "kernels/curve/blst_interop.h"
 #include "kernels/engine/prove/comb_choice.h"
 #include "kernels/plan/fk20_maps.h"
-#include "kernels/base/status.h"
 
 namespace fk20 {
 namespace {
 
 Status BuildTable(Arena& arena, Stream& stream, const TrustedSetup& setup, Geometry geometry,
-                        Table table) {
+                  Table table) {
   // The setup is [k][l] already: a column of the plan's slots for each row.
   FK20_ASSIGN_OR_RETURN(const ResidentPlan plan,
                         ResidentPlan::Create(arena, stream, PlanBases(geometry.k)));
@@ -47,7 +47,7 @@ Result<RootTables> CopyRoots(Arena& arena, Stream& stream) {
 }
 
 Result<Resident> Resident::Create(Arena& arena, Stream& stream, const RootTables& roots,
-                                          const Comb& comb) {
+                                  const Comb& comb) {
   Resident resident = {arena.device().shape(), roots, Geometry::ForCellSize(comb.l), {comb}};
   const uint32_t k = resident.geometry.k;
   std::vector<Fr> factors;
@@ -59,13 +59,14 @@ Result<Resident> Resident::Create(Arena& arena, Stream& stream, const RootTables
 }
 
 Status Resident::BuildTables(Arena& arena, Stream& stream, const TrustedSetup& setup) {
-  FK20_ASSIGN_OR_RETURN(table.entries, arena.Allocate<Affine>(table.comb.table_bytes() / sizeof(Affine)));
+  FK20_ASSIGN_OR_RETURN(table.entries,
+                        arena.Allocate<Affine>(table.comb.table_bytes() / sizeof(Affine)));
   for (const Strategy& strategy : kStrategies) {
     FK20_ASSIGN_OR_RETURN(ResidentPlan plan,
                           ResidentPlan::Create(arena, stream, PlanProofs(geometry.k, strategy)));
     plans.push_back(std::move(plan));
   }
-  
+
   return BuildTable(arena, stream, setup, geometry, table);
 }
 

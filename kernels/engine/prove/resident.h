@@ -18,7 +18,7 @@ struct Resident {
   // Both queue their work on `stream`: wait for it before use. Only the second takes long, and only
   // stages 3 and 4 need it.
   static Result<Resident> Create(Arena& arena, Stream& stream, const RootTables& roots,
-                                         const Comb& comb);
+                                 const Comb& comb);
   Status BuildTables(Arena& arena, Stream& stream, const TrustedSetup& setup);
 
   // Stage 4's quickest plan for so many blobs.

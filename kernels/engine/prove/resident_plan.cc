@@ -9,8 +9,7 @@ constexpr double kAdditionsPerScaling = 110;
 
 }  // namespace
 
-Result<ResidentPlan> ResidentPlan::Create(Arena& arena, Stream& stream,
-                                                  const Plan& plan) {
+Result<ResidentPlan> ResidentPlan::Create(Arena& arena, Stream& stream, const Plan& plan) {
   ResidentPlan result;
   result.inputs_ = plan.inputs;
   result.slots_ = plan.slots;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "kernels/base/status.h"
 #include "kernels/base/text.h"
 #include "kernels/curve/encoding.h"
 #include "kernels/curve/group_law.h"
-#include "kernels/base/status.h"
 
 namespace fk20 {
 namespace {
@@ -13,7 +13,8 @@ namespace {
 Status CheckIndexRange(std::span<const uint32_t> indices, uint32_t cell_size) {
   for (size_t i = 0; i < indices.size(); ++i) {
     if (indices[i] >= CellsPerBlob(cell_size)) {
-      return Invalid("cell index ", indices[i], " at position ", i, " is out of range: a blob has ", CellsPerBlob(cell_size), " cells");
+      return Invalid("cell index ", indices[i], " at position ", i, " is out of range: a blob has ",
+                     CellsPerBlob(cell_size), " cells");
     }
   }
   return Status();
@@ -21,7 +22,8 @@ Status CheckIndexRange(std::span<const uint32_t> indices, uint32_t cell_size) {
 
 Status CheckPacked(std::string_view name, size_t size, size_t count, size_t bytes_each) {
   if (size == count * bytes_each) return Status();
-  return Invalid("the ", name, " have ", size, " bytes, expected ", count * bytes_each, ": ", bytes_each, " for each of ", count, " cell indices");
+  return Invalid("the ", name, " have ", size, " bytes, expected ", count * bytes_each, ": ",
+                 bytes_each, " for each of ", count, " cell indices");
 }
 
 Status CheckPartialBlob(const ProveView& item, uint32_t cell_size) {
@@ -32,11 +34,13 @@ Status CheckPartialBlob(const ProveView& item, uint32_t cell_size) {
       return Invalid("cell index ", indices[i], " is repeated at position ", i);
     }
     if (indices[i] < indices[i - 1]) {
-      return Invalid("the cell indices are unsorted: ", indices[i], " at position ", i, " comes after ", indices[i - 1]);
+      return Invalid("the cell indices are unsorted: ", indices[i], " at position ", i,
+                     " comes after ", indices[i - 1]);
     }
   }
   if (indices.size() < CellsPerBlob(cell_size) / 2) {
-    return Invalid("too few cells: recovery needs at least ", CellsPerBlob(cell_size) / 2, ", and has ", indices.size());
+    return Invalid("too few cells: recovery needs at least ", CellsPerBlob(cell_size) / 2,
+                   ", and has ", indices.size());
   }
   return CheckPacked("cells", item.data.size(), indices.size(), BytesPerCell(cell_size));
 }
@@ -68,7 +72,8 @@ Status CheckProveItem(const ProveView& item, Source source, uint32_t cell_size) 
     const PointFault fault =
         Decode<OneThread>(CompressedPoint::FromBytes(*item.challenge_commitment), point);
     if (fault != PointFault::kNone) {
-      return Refuse({Refusal::Kind::kPoint, Refusal::Argument::kCommitments}, "the commitment ", Describe(fault));
+      return Refuse({Refusal::Kind::kPoint, Refusal::Argument::kCommitments}, "the commitment ",
+                    Describe(fault));
     }
   }
   return Status();

@@ -22,7 +22,7 @@ Status CheckProveItem(const ProveView& item, Source source, uint32_t cell_size);
 Status CheckCellBatch(const CellsView& batch, uint32_t cell_size);
 
 // Where the first element at or above the modulus is. `flags` are the device's, one for each equal
-// share of the elements.
+// share of the elements. If one is raised in error, the place is that of a good element.
 std::optional<size_t> FindOutOfRange(std::span<const uint8_t> flags,
                                      std::span<const Fr::Bytes> elements);
 

@@ -1,8 +1,8 @@
 #include "kernels/engine/runtime/lanes.h"
 
 #include <algorithm>
-#include <utility>
 #include <atomic>
+#include <utility>
 #include <vector>
 
 #include "kernels/base/status.h"

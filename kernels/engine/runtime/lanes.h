@@ -3,15 +3,15 @@
 
 #include <condition_variable>
 #include <cstddef>
+#include <deque>
 #include <memory>
 #include <mutex>
-#include <deque>
 #include <optional>
 
 #include "kernels/base/function_ref.h"
 #include "kernels/base/status.h"
-#include "kernels/device/arena.h"
 #include "kernels/base/terms.h"
+#include "kernels/device/arena.h"
 
 namespace fk20 {
 

@@ -2,11 +2,11 @@
 
 #include <vector>
 
+#include "kernels/base/hash.h"
+#include "kernels/base/status.h"
 #include "kernels/base/text.h"
 #include "kernels/engine/runtime/inputs.h"
-#include "kernels/base/hash.h"
 #include "kernels/ntt/roots.h"
-#include "kernels/base/status.h"
 
 namespace fk20 {
 namespace {
@@ -35,8 +35,7 @@ Result<BlobEvaluation> EvaluateAtChallenge(const BlobView& claim) {
   for (std::string_view rest = blob; !rest.empty(); rest.remove_prefix(kBytesPerElement)) {
     const Fr::Number number = Fr::Bytes::FromBytes(rest.substr(0, kBytesPerElement)).value();
     if (!Fr::IsCanonical(number)) {
-      return Invalid(
-          Cat("element ", values.size(), " is not below the modulus"));
+      return Invalid(Cat("element ", values.size(), " is not below the modulus"));
     }
     values.push_back(Fr::Reduce(number));
   }

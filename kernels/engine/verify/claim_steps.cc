@@ -1,12 +1,12 @@
 #include "kernels/engine/verify/claim_steps.h"
 
 #include <algorithm>
-#include <vector>
 #include <optional>
+#include <vector>
 
+#include "kernels/base/status.h"
 #include "kernels/curve/blst_interop.h"
 #include "kernels/engine/runtime/fold_steps.h"
-#include "kernels/base/status.h"
 
 namespace fk20 {
 namespace {
@@ -29,8 +29,8 @@ Fr RandomScalar(const Seed& seed, uint64_t stream) {
   return Fr::Reduce(number);
 }
 
-Result<ClaimResident> ClaimResident::Create(Arena& arena, Stream& stream,
-                                                    const RootTables& roots, const TrustedSetup& setup) {
+Result<ClaimResident> ClaimResident::Create(Arena& arena, Stream& stream, const RootTables& roots,
+                                            const TrustedSetup& setup) {
   std::vector<Affine> powers;
   for (const blst_p1_affine& power : setup.g1().first(std::ranges::max(kCellSizes))) {
     powers.push_back(FromBlst(power));

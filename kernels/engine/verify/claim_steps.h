@@ -3,11 +3,11 @@
 
 #include <cstdint>
 
+#include "kernels/base/seed.h"
 #include "kernels/base/status.h"
 #include "kernels/device/arena.h"
 #include "kernels/engine/runtime/lanes.h"
 #include "kernels/setup/trusted_setup.h"
-#include "kernels/base/seed.h"
 
 namespace fk20 {
 
@@ -16,8 +16,8 @@ Fr RandomScalar(const Seed& seed, uint64_t stream);
 // What stays on a device for verifying.
 struct ClaimResident {
   // Queues its work on `stream`: wait for it before use.
-  static Result<ClaimResident> Create(Arena& arena, Stream& stream,
-                                              const RootTables& roots, const TrustedSetup& setup);
+  static Result<ClaimResident> Create(Arena& arena, Stream& stream, const RootTables& roots,
+                                      const TrustedSetup& setup);
 
   DeviceShape shape;
   RootTables roots;

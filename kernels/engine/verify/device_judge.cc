@@ -6,9 +6,8 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "kernels/curve/blst_interop.h"
-#include "kernels/engine/runtime/inputs.h"
 #include "kernels/base/status.h"
+#include "kernels/engine/runtime/inputs.h"
 
 namespace fk20 {
 
@@ -23,7 +22,8 @@ struct DeviceJudge::Run {
 
   // Its share of one of the item's packed lists, to its place in the batch's.
   void Copy(const Rope& list, size_t bytes_each, void* batch) const {
-    list.CopyTo(static_cast<char*>(batch) + start * bytes_each, first * bytes_each, count * bytes_each);
+    list.CopyTo(static_cast<char*>(batch) + start * bytes_each, first * bytes_each,
+                count * bytes_each);
   }
 
   // These two take its first fault, and its sums, from the outputs of a batch in which it is run n.
@@ -62,26 +62,30 @@ Footprint DeviceJudge::Measure(const DeviceShape& shape) {
   return footprint;
 }
 
-// A broken device makes every equation fail, and an outage must not look like a verdict.
-Status DeviceJudge::Decide(std::span<Item> items, uint32_t l, Urgency urgency, Scope /*scope*/) const {
-  if (!items.empty() && items[0].evaluate) pool_.ForEach(items.size(), [&](size_t i) { items[i].Evaluate(); });
+// Callers penalise a peer for a claim that is false or malformed, and a broken device finds both.
+Status DeviceJudge::Decide(std::span<Item> items, uint32_t l, Urgency urgency,
+                           Scope /*scope*/) const {
+  if (!items.empty() && items[0].evaluate)
+    pool_.ForEach(items.size(), [&](size_t i) { items[i].Evaluate(); });
+  std::vector<const Item*> condemned;
+  for (const Item& item : items) {
+    if (item.fault.ok()) condemned.push_back(&item);
+  }
   FK20_RETURN_IF_ERROR(DecideUnconfirmed(items, l, urgency));
-  const auto is_false = [](const Item& item) { return item.fault.ok() && !item.holds; };
-  if (std::ranges::none_of(items, is_false)) return Status();
+  std::erase_if(condemned, [](const Item* item) { return item->holds; });
 
-  // X^l is 1 all over the first cell, and its quotient by X^l - 1 is 1.
-  const auto power = [&](size_t i) { return Compress(FromBlst(setup_.g1()[i])).bytes(); };
-  const std::string commitment = power(l), proof = power(0);
-  const std::vector<Fr::Bytes> ones(l, Fr::One().ToBytes());
-  const uint32_t index[] = {0};
-  const CellsView truth = {commitment, index, BytesOf(ones.data(), l), proof};
-  Item known{.claims = &truth};
-  FK20_RETURN_IF_ERROR(DecideUnconfirmed({&known, 1}, l, urgency));
-  return known.holds ? Status() : Misworked();
+  std::vector<Item> appeals;
+  for (const Item* item : condemned)
+    appeals.push_back({.claims = item->claims, .point = item->point});
+  if (appeals.empty()) return {};
+  FK20_RETURN_IF_ERROR(host_->Decide(appeals, l, urgency, Scope::kEach));
+  const auto upheld = [](const Item& appeal, const Item* item) {
+    return !appeal.holds && appeal.fault.ok() == item->fault.ok();
+  };
+  return std::ranges::equal(appeals, condemned, upheld) ? Status() : Misworked();
 }
 
-Status DeviceJudge::DecideUnconfirmed(std::span<Item> items, uint32_t l,
-                                            Urgency urgency) const {
+Status DeviceJudge::DecideUnconfirmed(std::span<Item> items, uint32_t l, Urgency urgency) const {
   std::vector<Run> runs;
   std::vector<size_t> batch_starts;
   uint32_t filled = 0;
@@ -102,11 +106,13 @@ Status DeviceJudge::DecideUnconfirmed(std::span<Item> items, uint32_t l,
   batch_starts.push_back(runs.size());
   const Seed seed = NewSeed(items);
   const auto sum = [&](Lane& lane, size_t n) {
-    return SumRuns(lane, l, {runs.data() + batch_starts[n], runs.data() + batch_starts[n + 1]}, seed, batch_starts[n] + n);
+    return SumRuns(lane, l, {runs.data() + batch_starts[n], runs.data() + batch_starts[n + 1]},
+                   seed, batch_starts[n] + n);
   };
-  FK20_RETURN_IF_ERROR(lanes_.Run(urgency, {.count = batch_starts.size() - 1,
-                                            .need = [&](size_t) { return Measure(resident_.shape); },
-                                            .run = sum}));
+  FK20_RETURN_IF_ERROR(
+      lanes_.Run(urgency, {.count = batch_starts.size() - 1,
+                           .need = [&](size_t) { return Measure(resident_.shape); },
+                           .run = sum}));
   if (std::ranges::any_of(runs, &Run::misworked)) return Misworked();
 
   // An item's first run takes in the others.
@@ -127,7 +133,8 @@ Status DeviceJudge::DecideUnconfirmed(std::span<Item> items, uint32_t l,
   return Status();
 }
 
-Status DeviceJudge::SumRuns(Lane& lane, uint32_t l, std::span<Run> runs, const Seed& seed, uint64_t stream) const {
+Status DeviceJudge::SumRuns(Lane& lane, uint32_t l, std::span<Run> runs, const Seed& seed,
+                            uint64_t stream) const {
   ClaimCounts counts = {.claims = runs.back().start + runs.back().count,
                         .runs = static_cast<uint32_t>(runs.size()),
                         .longest_run = std::ranges::max(runs, {}, &Run::count).count};
@@ -137,7 +144,8 @@ Status DeviceJudge::SumRuns(Lane& lane, uint32_t l, std::span<Run> runs, const S
   DecompressClaims(lane.stream, buffers, counts);
   const auto stage_values = [&](size_t n) {
     runs[n].Copy(runs[n].item->claims->cells, BytesPerCell(l), buffers.values.host);
-    seed.Fill(stream + 1 + n, std::as_writable_bytes(std::span(buffers.weights.host + runs[n].start, runs[n].count)));
+    seed.Fill(stream + 1 + n, std::as_writable_bytes(
+                                  std::span(buffers.weights.host + runs[n].start, runs[n].count)));
   };
   constexpr size_t kCopyGrain = 4 * kElementsPerBlob;
   pool_.ForEach(runs.size(), stage_values, runs.size() * kCopyGrain / (counts.claims * l) + 1);

@@ -2,25 +2,29 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "kernels/base/status.h"
 #include "kernels/base/thread_pool.h"
+#include "kernels/engine/runtime/lanes.h"
 #include "kernels/engine/runtime/views.h"
 #include "kernels/engine/verify/claim_steps.h"
 #include "kernels/engine/verify/judge.h"
-#include "kernels/engine/runtime/lanes.h"
 #include "kernels/engine/verify/pairing_check.h"
 
 namespace fk20 {
 
 // Weighs each claim by itself, in the stages of stages/claims.h, and trusts nothing that they give.
+// Only the host's judge may condemn a claim.
 class DeviceJudge final : public Judge {
  public:
-  DeviceJudge(const TrustedSetup& setup, const ClaimResident& resident, const PairingCheck& pairing_check,
-              Lanes& lanes, ThreadPool& pool)
-      : Judge(pool), setup_(setup),
+  DeviceJudge(std::unique_ptr<const Judge> host, const ClaimResident& resident,
+              const PairingCheck& pairing_check, Lanes& lanes, ThreadPool& pool)
+      : Judge(pool),
+        host_(std::move(host)),
         resident_(resident),
         batch_size_(BatchSize(resident.shape)),
         pairing_check_(pairing_check),
@@ -37,13 +41,14 @@ class DeviceJudge final : public Judge {
   Status Decide(std::span<Item> items, uint32_t l, Urgency urgency, Scope scope) const override;
   Status DecideUnconfirmed(std::span<Item> items, uint32_t l, Urgency urgency) const;
   // It takes the seed's streams from `stream` on: one, and one for each run.
-  Status SumRuns(Lane& lane, uint32_t l, std::span<Run> runs, const Seed& seed, uint64_t stream) const;
+  Status SumRuns(Lane& lane, uint32_t l, std::span<Run> runs, const Seed& seed,
+                 uint64_t stream) const;
   // Fills all the inputs but the weights and the values. Returns the number of different
   // commitments.
   static uint32_t StagePoints(std::span<const Run> runs, const ClaimBuffers& buffers,
                               uint32_t claims);
 
-  const TrustedSetup& setup_;
+  std::unique_ptr<const Judge> host_;
   ClaimResident resident_;
   size_t batch_size_;
   const PairingCheck& pairing_check_;

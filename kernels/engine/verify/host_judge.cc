@@ -1,21 +1,19 @@
 #include "kernels/engine/verify/host_judge.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <string_view>
-#include <vector>
-#include <map>
 #include <unordered_map>
+#include <vector>
 
-#include "kernels/engine/runtime/inputs.h"
-#include "kernels/ntt/roots.h"
 #include "kernels/base/status.h"
+#include "kernels/engine/runtime/inputs.h"
 #include "kernels/engine/verify/claim_points.h"
+#include "kernels/ntt/roots.h"
 
 namespace fk20 {
 namespace {
-
-
 
 // The claims of one call, with their points decoded.
 class Hearing {
@@ -55,7 +53,8 @@ class Hearing {
 
     std::vector<ClaimSums> sums(parties_.size(), ClaimSums(l_));
     std::vector<const ClaimSums*> pointers(sums.size());
-    pool_.ForEach(sums.size(), [&](size_t i) { pointers[i] = &(sums[i] = Sum({&parties_[i], 1})); });
+    pool_.ForEach(sums.size(),
+                  [&](size_t i) { pointers[i] = &(sums[i] = Sum({&parties_[i], 1})); });
     const std::vector<uint8_t> holds = check.HoldsForEach(pointers);
     for (size_t i = 0; i < holds.size(); ++i) parties_[i].item->holds = holds[i] != 0;
   }
@@ -178,7 +177,8 @@ class HostJudge final : public Judge {
       : Judge(pool), code_(code), pairing_check_(pairing_check) {}
 
  private:
-  Status Decide(std::span<Item> items, uint32_t l, Urgency /*urgency*/, Scope scope) const override {
+  Status Decide(std::span<Item> items, uint32_t l, Urgency /*urgency*/,
+                Scope scope) const override {
     Hearing hearing(items, l, scope, code_, pool_);
     if (hearing.has_parties()) hearing.Decide(pairing_check_, NewSeed(items));
     return {};

@@ -2,12 +2,12 @@
 
 #include <vector>
 
+#include "kernels/base/hash.h"
+#include "kernels/base/status.h"
 #include "kernels/base/text.h"
 #include "kernels/engine/runtime/inputs.h"
-#include "kernels/ntt/roots.h"
-#include "kernels/base/status.h"
-#include "kernels/base/hash.h"
 #include "kernels/engine/verify/blob_claim.h"
+#include "kernels/ntt/roots.h"
 
 namespace fk20 {
 namespace {
@@ -54,7 +54,8 @@ std::string Judge::Item::Name(std::string_view part, size_t claim) const {
 
 Status Judge::Item::BlamePoint(Refusal::Argument part, size_t claim, PointFault cause) const {
   return Refuse({Refusal::Kind::kPoint, part, claim},
-                Name(part == Refusal::Argument::kProofs ? "proof" : "commitment", claim), " ", Describe(cause));
+                Name(part == Refusal::Argument::kProofs ? "proof" : "commitment", claim), " ",
+                Describe(cause));
 }
 
 Status Judge::Item::BlameElement(size_t claim, size_t element) const {
@@ -63,7 +64,7 @@ Status Judge::Item::BlameElement(size_t claim, size_t element) const {
 }
 
 Findings Judge::VerifyCells(std::span<const CellsView> batches, uint32_t cell_size,
-                                    Urgency urgency) const {
+                            Urgency urgency) const {
   std::vector<Item> items;
   for (const CellsView& batch : batches) {
     items.push_back({.claims = &batch, .fault = CheckCellBatch(batch, cell_size)});
@@ -83,7 +84,9 @@ Findings Judge::VerifyBlobs(std::span<const BlobView> blobs, Urgency urgency, Sc
       return {};
     };
     claims[i] = {blobs[i].commitment, kOnlyCell, BytesOf(&values[i]), blobs[i].proof};
-    items[i] = {.claims = &claims[i], .point = Fr::Zero(), .evaluate = evaluate,
+    items[i] = {.claims = &claims[i],
+                .point = Fr::Zero(),
+                .evaluate = evaluate,
                 .fault = CheckSize("the blob", blobs[i].blob.size(), kBytesPerBlob)};
     items[i].fault.Update(CheckPointSizes(blobs[i].commitment, blobs[i].proof));
   }

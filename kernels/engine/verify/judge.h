@@ -3,17 +3,17 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
-#include <functional>
 
+#include "kernels/base/seed.h"
 #include "kernels/base/status.h"
+#include "kernels/base/thread_pool.h"
 #include "kernels/curve/encoding.h"
 #include "kernels/engine/runtime/views.h"
-#include "kernels/base/seed.h"
-#include "kernels/base/thread_pool.h"
 
 namespace fk20 {
 
@@ -32,8 +32,8 @@ class Judge {
     size_t size() const { return claims->cell_indices.size(); }
     Fr Shift(size_t claim) const;
     void Evaluate() {
- if (evaluate && fault.ok()) fault = evaluate(*this);
-}
+      if (evaluate && fault.ok()) fault = evaluate(*this);
+    }
     // `part` is the proofs or the commitments.
     Status BlamePoint(Refusal::Argument part, size_t claim, PointFault cause) const;
     Status BlameElement(size_t claim, size_t element) const;
@@ -45,10 +45,15 @@ class Judge {
   explicit Judge(ThreadPool& pool) : pool_(pool) {}
   virtual ~Judge() = default;
 
-  Findings VerifyCells(std::span<const CellsView> batches, uint32_t cell_size, Urgency urgency) const;
-  Findings VerifyBlobs(std::span<const BlobView> claims, Urgency urgency, Scope scope = Scope::kEach) const;
-  Findings VerifyOpenings(std::span<const Opening> openings,
-                                  Urgency urgency) const;
+  Findings VerifyCells(std::span<const CellsView> batches, uint32_t cell_size,
+                       Urgency urgency) const;
+  Findings VerifyBlobs(std::span<const BlobView> claims, Urgency urgency,
+                       Scope scope = Scope::kEach) const;
+  Findings VerifyOpenings(std::span<const Opening> openings, Urgency urgency) const;
+
+  // Sets `fault` or `holds`, where they apply, for the items that have no fault yet. Their lists
+  // have the right lengths, and their indices are in range.
+  virtual Status Decide(std::span<Item> items, uint32_t l, Urgency urgency, Scope scope) const = 0;
 
  protected:
   // For the weights. It is the system's, which costs nothing. Where the system has none to give, it
@@ -58,10 +63,6 @@ class Judge {
   ThreadPool& pool_;
 
  private:
-  // Sets `fault` or `holds`, where they apply, for the items that have no fault yet. Their lists
-  // have the right lengths, and their indices are in range.
-  virtual Status Decide(std::span<Item> items, uint32_t l, Urgency urgency, Scope scope) const = 0;
-
   Findings Verify(std::span<Item> items, uint32_t l, Urgency urgency, Scope scope) const;
 };
 

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "kernels/base/spec.h"
 #include "kernels/curve/blst_interop.h"
 #include "kernels/curve/group_law.h"
-#include "kernels/base/spec.h"
 
 namespace fk20 {
 namespace {
@@ -24,7 +24,9 @@ void ClaimSums::Add(const G1& more_left, const G1& more_right, std::span<const F
 }
 
 PairingCheck::PairingCheck(const TrustedSetup& setup, ThreadPool& pool)
-    : setup_(setup), pool_(pool), multiples_(WindowTable(setup.g1().first(kLargestCell), kWindowBits)) {}
+    : setup_(setup),
+      pool_(pool),
+      multiples_(WindowTable(setup.g1().first(kLargestCell), kWindowBits)) {}
 
 bool PairingCheck::Holds(const ClaimSums& sums) const {
   blst_fp12 sides[2];

@@ -5,11 +5,11 @@
 #include <span>
 #include <vector>
 
+#include "kernels/base/blst_api.h"
 #include "kernels/base/thread_pool.h"
 #include "kernels/curve/g1.h"
 #include "kernels/field/field.h"
 #include "kernels/setup/trusted_setup.h"
-#include "kernels/base/blst_api.h"
 
 namespace fk20 {
 
