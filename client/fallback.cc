@@ -74,11 +74,12 @@ class Fallback final : public Backend {
 
   // The probes resemble the call that failed.
   void Trip(const absl::Status& cause, const CallOptions& failed) {
-    const CallOptions probe{.cell_size = failed.cell_size,
-                            .priority = failed.priority,
-                            .timeout = std::min(failed.timeout, absl::FromChrono(library::kLongestProbe)),
-                            .patience = absl::ZeroDuration(),
-                            .stop = end_probe_.get_token()};
+    const CallOptions probe{
+        .cell_size = failed.cell_size,
+        .priority = failed.priority,
+        .timeout = std::min(failed.timeout, absl::FromChrono(library::kLongestProbe)),
+        .patience = absl::ZeroDuration(),
+        .stop = end_probe_.get_token()};
     breaker_.Trip(cause, [this, probe] {
       const absl::Cord blob(library::ProbeBlob());
       return service_.Prove({&blob, 1}, probe).ok();

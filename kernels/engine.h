@@ -12,8 +12,8 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/cord.h"
-#include "kernels/spec.h"
 #include "kernels/base/terms.h"
+#include "kernels/spec.h"
 
 namespace fk20 {
 

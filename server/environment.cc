@@ -19,11 +19,27 @@ constexpr std::string_view kTestsPrefix = "FK20_TEST";
 
 // Those of the engine, the clients, compose and the build, which may share the server's
 // environment.
-constexpr std::string_view kOthersVariables[] = {
-    "FK20_SERVER",  "FK20_TOKEN",      "FK20_TLS",     "FK20_TLS_CA",   "FK20_TLS_SERVER_NAME",
-    "FK20_TIMEOUT", "FK20_PRIORITY",   "FK20_TRUST",   "FK20_GPU",      "FK20_GPU_2",
-    "FK20_GPU_3",   "FK20_CUDA_ARCHS", "FK20_VECTORS", "FK20_PROMTOOL", "FK20_QEMU",
-    "FK20_BUILDER", "FK20_CPU_ISA", "FK20_TRANSPORT", "FK20_VERIFY", "FK20_LOG", "FK20_METRICS_FILE"};
+constexpr std::string_view kOthersVariables[] = {"FK20_SERVER",
+                                                 "FK20_TOKEN",
+                                                 "FK20_TLS",
+                                                 "FK20_TLS_CA",
+                                                 "FK20_TLS_SERVER_NAME",
+                                                 "FK20_TIMEOUT",
+                                                 "FK20_PRIORITY",
+                                                 "FK20_TRUST",
+                                                 "FK20_GPU",
+                                                 "FK20_GPU_2",
+                                                 "FK20_GPU_3",
+                                                 "FK20_CUDA_ARCHS",
+                                                 "FK20_VECTORS",
+                                                 "FK20_PROMTOOL",
+                                                 "FK20_QEMU",
+                                                 "FK20_BUILDER",
+                                                 "FK20_CPU_ISA",
+                                                 "FK20_TRANSPORT",
+                                                 "FK20_VERIFY",
+                                                 "FK20_LOG",
+                                                 "FK20_METRICS_FILE"};
 
 std::string VariableOf(std::string_view flag) {
   return absl::StrCat(kPrefix, absl::AsciiStrToUpper(flag));

@@ -37,7 +37,7 @@ const char* Describe(const Refusal& refusal) {
     case Refusal::Kind::kNull:
       return "a pointer is NULL, or no setup is loaded";
     case Refusal::Kind::kElement:
-      return refusal.argument == Refusal::Argument::kZ ? "the point is not below the modulus"
+      return refusal.argument == Refusal::Argument::kZ   ? "the point is not below the modulus"
              : refusal.argument == Refusal::Argument::kY ? "the value is not below the modulus"
                                                          : "an element is not below the modulus";
     case Refusal::Kind::kPoint:

@@ -33,7 +33,8 @@ class Breaker {
  public:
   // `on_change` hears the cause when calls leave the service and OK when they return, one at a
   // time. It may be empty.
-  explicit Breaker(std::function<void(const Cause&)> on_change) : on_change_(std::move(on_change)) {}
+  explicit Breaker(std::function<void(const Cause&)> on_change)
+      : on_change_(std::move(on_change)) {}
 
   ~Breaker() {
     const std::lock_guard lock(mutex_);

@@ -33,14 +33,15 @@ TrustedSetup::Loaded ParseContent(const std::optional<std::string>& content) {
   return Error(code, "cannot read it: ", std::generic_category().message(errno));
 }
 
-LoneFinding VerifyPlainly(const TrustedSetup& setup, std::string_view commitment, std::string_view z,
-                          std::string_view y, std::string_view proof) {
+LoneFinding VerifyPlainly(const TrustedSetup& setup, std::string_view commitment,
+                          std::string_view z, std::string_view y, std::string_view proof) {
   using enum Refusal::Argument;
   const reference::Specification specification = {setup.g1(), setup.g2()};
   if (const auto holds = specification.VerifyOpening(commitment, z, y, proof)) return {*holds};
   if (!reference::Scalar::Read(z)) return {.refusal = {Refusal::Kind::kElement, kZ}};
   if (!reference::Scalar::Read(y)) return {.refusal = {Refusal::Kind::kElement, kY}};
-  return {.refusal = {Refusal::Kind::kPoint, reference::Point::Read(commitment) ? kProofs : kCommitments}};
+  return {.refusal = {Refusal::Kind::kPoint,
+                      reference::Point::Read(commitment) ? kProofs : kCommitments}};
 }
 
 }  // namespace
@@ -72,7 +73,9 @@ void Unload(KZGSettings* s) {
   if (s != nullptr) delete static_cast<Handle*>(std::exchange(s->handle, nullptr));
 }
 
-TrustedSetup::Loaded ReadSetup(FILE* file) { return ParseContent(ReadRest(file, kLargestSetupFile)); }
+TrustedSetup::Loaded ReadSetup(FILE* file) {
+  return ParseContent(ReadRest(file, kLargestSetupFile));
+}
 
 TrustedSetup::Loaded ReadSetup(const char* path) {
   TrustedSetup::Loaded setup = ParseContent(ReadFile(path, kLargestSetupFile));

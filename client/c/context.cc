@@ -27,11 +27,13 @@ Context::Context(std::shared_ptr<const TrustedSetup> setup, Variables variables)
       transport_(HostsTransport()) {}
 
 Context::~Context() {
-  if (const Router* router = router_; router != nullptr && router->process() == getpid()) delete router;
+  if (const Router* router = router_; router != nullptr && router->process() == getpid())
+    delete router;
 }
 
 Result<Handle> Context::For(std::shared_ptr<const TrustedSetup> setup, Variables variables) {
-  std::unique_ptr<Handle> replaced;  // Its end may wait for a thread, so that comes after the lock's.
+  std::unique_ptr<Handle>
+      replaced;  // Its end may wait for a thread, so that comes after the lock's.
   const std::lock_guard lock(*making);
   if (const Handle* last = latest; last != nullptr && (*last)->Suits(*setup, variables)) {
     FK20_RETURN_IF_ERROR((*last)->StartRouter());

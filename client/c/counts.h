@@ -27,11 +27,19 @@ enum class Function : uint8_t {
   kVerifyBlobs,
   kVerifyCells,
 };
-inline constexpr std::string_view kFunctionNames[] = {
-    "blob_to_kzg_commitment", "compute_kzg_proof", "compute_blob_kzg_proof", "compute_cells",
-    "compute_cells_and_kzg_proofs", "recover_cells", "recover_cells_and_kzg_proofs", "prove_blobs", "recover_blobs",
-    "verify_kzg_proof", "verify_blob_kzg_proof", "verify_blob_kzg_proof_batch",
-    "verify_cell_kzg_proof_batch"};
+inline constexpr std::string_view kFunctionNames[] = {"blob_to_kzg_commitment",
+                                                      "compute_kzg_proof",
+                                                      "compute_blob_kzg_proof",
+                                                      "compute_cells",
+                                                      "compute_cells_and_kzg_proofs",
+                                                      "recover_cells",
+                                                      "recover_cells_and_kzg_proofs",
+                                                      "prove_blobs",
+                                                      "recover_blobs",
+                                                      "verify_kzg_proof",
+                                                      "verify_blob_kzg_proof",
+                                                      "verify_blob_kzg_proof_batch",
+                                                      "verify_cell_kzg_proof_batch"};
 
 // Who answered, as Fk20Counts describes them.
 enum class Place : uint8_t { kService, kLocal, kFallback };

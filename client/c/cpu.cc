@@ -17,7 +17,8 @@ Status Renumbered(const Status& error, size_t index) {
   Refusal refusal = error.refusal();
   if (refusal.kind == Refusal::Kind::kInconsistent) return RefuseInconsistent(index);
   refusal.index += index;
-  return {error.code(), index > 0 ? Cat("blob ", index, ": ", error.message()) : error.message(), refusal};
+  return {error.code(), index > 0 ? Cat("blob ", index, ": ", error.message()) : error.message(),
+          refusal};
 }
 
 void Append(std::string& list, std::string entry, size_t entries) {
@@ -126,7 +127,8 @@ Result<Answer> Cpu::Verify(const Job& job) const {
   } else {
     std::vector<BlobView> claims;
     for (size_t i = 0; i < job.count; ++i) {
-      claims.push_back({BytesOf(job.blobs + i), BytesOf(job.commitments + i), BytesOf(job.proofs + i)});
+      claims.push_back(
+          {BytesOf(job.blobs + i), BytesOf(job.commitments + i), BytesOf(job.proofs + i)});
     }
     findings = pipeline_->VerifyBlobs(claims, Urgency::kNormal, Scope::kWhole);
   }

@@ -49,8 +49,9 @@ typedef enum {
   FK20_VERIFY_CELLS = 5,
 } Fk20Operation;
 
-// A list has an entry for each of `count` items, which are cells for FK20_VERIFY_CELLS and otherwise
-// blobs. FK20_RECOVER has `cells_per_blob` indices in all, and that many cells for each blob.
+// A list has an entry for each of `count` items, which are cells for FK20_VERIFY_CELLS and
+// otherwise blobs. FK20_RECOVER has `cells_per_blob` indices in all, and that many cells for each
+// blob.
 typedef struct {
   uint32_t operation;  // An Fk20Operation.
   uint64_t count;

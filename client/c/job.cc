@@ -15,7 +15,8 @@ std::optional<size_t> FindBadElement(std::string_view elements) {
   constexpr auto kTopByte = static_cast<uint8_t>(ScalarPrime::kModulus[7] >> 24);
   for (size_t at = 0; at < elements.size(); at += kBytesPerElement) {
     if (static_cast<uint8_t>(elements[at]) < kTopByte) continue;
-    if (!Fr::IsCanonical(Fr::Bytes::FromBytes(elements.substr(at)).value())) return at / kBytesPerElement;
+    if (!Fr::IsCanonical(Fr::Bytes::FromBytes(elements.substr(at)).value()))
+      return at / kBytesPerElement;
   }
   return std::nullopt;
 }
@@ -47,7 +48,8 @@ Status ScreenIndices(const Job& job) {
   for (size_t i = 1; recovers && i < indices.size(); ++i) {
     if (indices[i] > indices[i - 1]) continue;
     return Refuse({Refusal::Kind::kIndexOrder, Argument::kIndices, i}, "cell index ", indices[i],
-                  " at position ", i, indices[i] == indices[i - 1] ? " is repeated" : " is unsorted");
+                  " at position ", i,
+                  indices[i] == indices[i - 1] ? " is repeated" : " is unsorted");
   }
   return recovers && indices.size() < CELLS_PER_EXT_BLOB / 2 ? refuse_count() : Status();
 }
@@ -76,8 +78,12 @@ Answer Answer::For(const Job& job) {
 }
 
 Fk20Reply Answer::AsReply(const Job& job) {
-  return {PlaceOf<KZGCommitment>(commitments), PlaceOf<KZGProof>(proofs), PlaceOf<Bytes32>(values),
-          PlaceOf<Cell>(cells), PlaceOf<KZGProof>(cell_proofs), job.verifies() ? &valid : nullptr};
+  return {PlaceOf<KZGCommitment>(commitments),
+          PlaceOf<KZGProof>(proofs),
+          PlaceOf<Bytes32>(values),
+          PlaceOf<Cell>(cells),
+          PlaceOf<KZGProof>(cell_proofs),
+          job.verifies() ? &valid : nullptr};
 }
 
 void Answer::CopyTo(const Fk20Reply& reply) const {

@@ -71,7 +71,8 @@ class MetricsFile {
     std::string text = ProcessCounts().InPrometheusFormat();
     if (text == written_ && access(path_.c_str(), F_OK) == 0) return;
     // node_exporter reads only *.prom. The address tells two copies of the library apart.
-    const std::string draft = Cat(path_, ".", getpid(), ".", reinterpret_cast<uintptr_t>(this) % 9973);
+    const std::string draft =
+        Cat(path_, ".", getpid(), ".", reinterpret_cast<uintptr_t>(this) % 9973);
     const Status status = ReplaceFile(path_, draft, text);
     if (status.ok()) written_ = std::move(text);
     if (!std::exchange(failing_, !status.ok()) && failing_) {

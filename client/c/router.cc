@@ -20,12 +20,13 @@ Router::Router(const TrustedSetup& setup, const Settings& settings)
 
 Result<std::unique_ptr<Router>> Router::Start(const std::shared_ptr<const TrustedSetup>& setup,
                                               const Settings& settings,
-                                              const Fk20Transport* transport, const Router* parent) {
+                                              const Fk20Transport* transport,
+                                              const Router* parent) {
   std::unique_ptr<Router> router(new Router(*setup, settings));
-  FK20_ASSIGN_OR_RETURN(router->cpu_,
-                        Cpu::Start(setup, settings, parent != nullptr ? parent->cpu_.get() : nullptr));
+  FK20_ASSIGN_OR_RETURN(
+      router->cpu_, Cpu::Start(setup, settings, parent != nullptr ? parent->cpu_.get() : nullptr));
   if (settings.announces && parent == nullptr) {
-    Say({"version " FK20_LIBRARY_VERSION ", instructions ", router->cpu_->isa(), ", server ",
+    Say({"version ", FK20_LIBRARY_VERSION, ", instructions ", router->cpu_->isa(), ", server ",
          settings.server.empty() ? "none" : std::string_view(settings.server), ", trust ",
          kTrustNames[static_cast<size_t>(settings.trust)], ", verify ",
          kVerifierNames[static_cast<size_t>(settings.verifier)]});
@@ -113,16 +114,20 @@ void Router::BuildTablesInBackground() {
 void Router::Trip(Status cause) {
   breaker_.Trip(std::move(cause), [this] {
     const std::string blob = ProbeBlob();
-    const Job probe = {{.operation = FK20_PROVE, .count = 1, .blobs = reinterpret_cast<const Blob*>(blob.data())},
-                       {.commitment = true, .cell_proofs = true}};
-    return service_->Run(probe, std::min<std::chrono::nanoseconds>(settings_.timeout, kLongestProbe)).ok();
+    const Job probe = {
+        {.operation = FK20_PROVE, .count = 1, .blobs = reinterpret_cast<const Blob*>(blob.data())},
+        {.commitment = true, .cell_proofs = true}};
+    return service_
+        ->Run(probe, std::min<std::chrono::nanoseconds>(settings_.timeout, kLongestProbe))
+        .ok();
   });
 }
 
 void Router::Announce(const Status& cause) const {
   if (cause.ok()) return Say({"the work has returned to ", settings_.server});
   ++ProcessCounts().outages;
-  Say({"the CPU takes over from ", settings_.server, ": ", NameOf(cause.code()), ": ", cause.message()});
+  Say({"the CPU takes over from ", settings_.server, ": ", NameOf(cause.code()), ": ",
+       cause.message()});
 }
 
 }  // namespace fk20::library

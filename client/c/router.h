@@ -25,7 +25,8 @@ class Router {
   // whose tables it shares.
   static Result<std::unique_ptr<Router>> Start(const std::shared_ptr<const TrustedSetup>& setup,
                                                const Settings& settings,
-                                               const Fk20Transport* transport, const Router* parent);
+                                               const Fk20Transport* transport,
+                                               const Router* parent);
 
   pid_t process() const { return process_; }
   // The service was given up for a lack of threads, memory or descriptors, which may pass.

@@ -63,11 +63,13 @@ Result<Answer> SecondOpinion::Verify() const {
   std::optional<bool> valid = true;
   if (job_.operation == FK20_VERIFY_CELLS) {
     valid = specification_.VerifyCells(BytesOf(job_.commitments, job_.count), job_.indices(),
-                                       BytesOf(job_.cells, job_.count), BytesOf(job_.proofs, job_.count));
+                                       BytesOf(job_.cells, job_.count),
+                                       BytesOf(job_.proofs, job_.count));
   } else {
     FK20_RETURN_IF_ERROR(BlamePoints());  // A malformed claim outweighs a false one before it.
     for (size_t i = 0; i < job_.count && valid == true; ++i) {
-      valid = specification_.VerifyBlob(BytesOf(job_.blobs + i), BytesOf(job_.commitments + i), BytesOf(job_.proofs + i));
+      valid = specification_.VerifyBlob(BytesOf(job_.blobs + i), BytesOf(job_.commitments + i),
+                                        BytesOf(job_.proofs + i));
     }
   }
   if (valid) return Answer{.valid = *valid};

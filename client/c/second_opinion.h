@@ -12,7 +12,8 @@ class SecondOpinion {
  public:
   SecondOpinion(const reference::Specification& specification, const Job& job);
 
-  // Whether another's answer, or refusal, is right. Cell proofs are verified, and all else compared.
+  // Whether another's answer, or refusal, is right. Cell proofs are verified, and all else
+  // compared.
   bool Agrees(const Result<Answer>& other) const;
 
   // If the job wants cell proofs, this takes seconds for each blob.

@@ -8,9 +8,10 @@ namespace fk20::library {
 namespace {
 
 constexpr std::string_view kCodeNames[] = {
-    "OK", "CANCELLED", "UNKNOWN", "INVALID_ARGUMENT", "DEADLINE_EXCEEDED", "NOT_FOUND",
-    "ALREADY_EXISTS", "PERMISSION_DENIED", "RESOURCE_EXHAUSTED", "FAILED_PRECONDITION", "ABORTED",
-    "OUT_OF_RANGE", "UNIMPLEMENTED", "INTERNAL", "UNAVAILABLE", "DATA_LOSS", "UNAUTHENTICATED"};
+    "OK",        "CANCELLED",      "UNKNOWN",           "INVALID_ARGUMENT",   "DEADLINE_EXCEEDED",
+    "NOT_FOUND", "ALREADY_EXISTS", "PERMISSION_DENIED", "RESOURCE_EXHAUSTED", "FAILED_PRECONDITION",
+    "ABORTED",   "OUT_OF_RANGE",   "UNIMPLEMENTED",     "INTERNAL",           "UNAVAILABLE",
+    "DATA_LOSS", "UNAUTHENTICATED"};
 
 Status FromTransport(int code, const Fk20Cause& cause) {
   if (code == 0) return {};
@@ -44,7 +45,8 @@ Result<std::unique_ptr<Service>> Service::Open(const Fk20Transport& transport,
                               .tls_server_name = settings.tls_server_name.c_str()};
   void* link = nullptr;
   Fk20Cause cause = {};
-  FK20_RETURN_IF_ERROR(FromTransport(transport.open(transport.self, &target, &link, &cause), cause));
+  FK20_RETURN_IF_ERROR(
+      FromTransport(transport.open(transport.self, &target, &link, &cause), cause));
   service->link_ = link;
   return service;
 }
@@ -67,7 +69,8 @@ Result<Answer> Service::Ask(const Job& job, std::chrono::nanoseconds timeout) co
   Answer answer = Answer::For(job);
   const Fk20Reply reply = answer.AsReply(job);
   Fk20Cause cause = {};
-  FK20_RETURN_IF_ERROR(FromTransport(transport_.call(*link_, &job, &reply, timeout.count(), &cause), cause));
+  FK20_RETURN_IF_ERROR(
+      FromTransport(transport_.call(*link_, &job, &reply, timeout.count(), &cause), cause));
   return answer;
 }
 

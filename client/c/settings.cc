@@ -21,8 +21,9 @@ using Text = const std::string&;
 
 template <typename T, typename U>
 Status Set(T& setting, Result<U> value) {
-  if (value.ok()) setting = static_cast<T>(*std::move(value));
-  return value.status();
+  if (!value.ok()) return value.status();
+  setting = static_cast<T>(*std::move(value));
+  return {};
 }
 
 template <std::string Settings::* kSetting>
@@ -90,14 +91,17 @@ constexpr Variable kVariables[] = {
     {"FK20_TLS_KEY", SetPem<&Settings::tls_key>},
     {"FK20_TLS_SERVER_NAME", SetServerName},
     {"FK20_TIMEOUT", [](Text t, Settings& s) { return Set(s.timeout, ParseTimeout(t)); }},
-    {"FK20_PRIORITY", [](Text t, Settings& s) { return Set(s.priority, ParseChoice(t, kPriorityNames)); }},
+    {"FK20_PRIORITY",
+     [](Text t, Settings& s) { return Set(s.priority, ParseChoice(t, kPriorityNames)); }},
     {"FK20_TRUST", [](Text t, Settings& s) { return Set(s.trust, ParseChoice(t, kTrustNames)); }},
     {"FK20_VERIFY", SetVerifier, "using both"},
-    {"FK20_THREADS", [](Text t, Settings& s) { return Set(s.threads, ParseCount(t, 1024)); }, kUsingDefault},
+    {"FK20_THREADS", [](Text t, Settings& s) { return Set(s.threads, ParseCount(t, 1024)); },
+     kUsingDefault},
     {"FK20_TABLE_MIB", SetTableMib, kUsingDefault},
     {"FK20_CPU_ISA", SetIsa, kUsingDefault},
     {"FK20_METRICS_FILE", SetText<&Settings::metrics_file>},
-    {"FK20_LOG", [](Text t, Settings& s) { return Set(s.announces, ParseSwitch(t)); }, kUsingDefault},
+    {"FK20_LOG", [](Text t, Settings& s) { return Set(s.announces, ParseSwitch(t)); },
+     kUsingDefault},
 };
 
 // Those of this project's builds and tests.
@@ -121,7 +125,9 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 }
 
 std::string DescribeStray(std::string_view name) {
-  const auto distance = [&](const Variable& known) { return EditDistance(InCapitals(name), known.name); };
+  const auto distance = [&](const Variable& known) {
+    return EditDistance(InCapitals(name), known.name);
+  };
   const Variable& nearest = *std::ranges::min_element(kVariables, {}, distance);
   return Cat(name, " is not a setting of libfk20",
              distance(nearest) <= 2 ? Cat("; did you mean ", nearest.name, "?") : "");
@@ -161,8 +167,13 @@ Settings ParseSettings(const Variables& variables) {
     if (value == variables.end()) continue;
     const Status status = variable.set(value->second, settings);
     if (status.ok()) continue;
-    settings.complaints.push_back(Cat(variable.name, ": ", status.message(), "; ", variable.otherwise));
+    settings.complaints.push_back(
+        Cat(variable.name, ": ", status.message(), "; ", variable.otherwise));
     if (variable.otherwise == kUsingCpu) settings.server.clear();
+  }
+  if (variables.contains("FK20_TLS_CERT") != variables.contains("FK20_TLS_KEY")) {
+    settings.complaints.push_back(Cat("FK20_TLS_CERT and FK20_TLS_KEY go together; ", kUsingCpu));
+    settings.server.clear();
   }
   // Beside a trusted service they are only for outages.
   constexpr size_t kFallbackTableMib = 64;

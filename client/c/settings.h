@@ -15,8 +15,8 @@ namespace fk20::library {
 
 // How far the service is believed.
 enum class Trust : uint8_t {
-  kNone,      // Its results are checked here.
-  kProofs,    // Its proofs are taken as they come. Commitments are checked, and verdicts given, here.
+  kNone,    // Its results are checked here.
+  kProofs,  // Its proofs are taken as they come. Commitments are checked, and verdicts given, here.
   kVerdicts,  // It verifies too.
 };
 inline constexpr std::string_view kTrustNames[] = {"none", "proofs", "verdicts"};

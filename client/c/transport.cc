@@ -6,6 +6,10 @@
 #include <atomic>
 #include <vector>
 
+#ifndef FK20_INSTALLED_LIB
+#define FK20_INSTALLED_LIB "/opt/fk20/lib"
+#endif
+
 namespace fk20::library {
 namespace {
 
@@ -33,8 +37,10 @@ Status SetHostsTransport(const Fk20Transport* transport) {
 }
 
 Result<const Fk20Transport*> LoadPlugin(const std::string& path) {
-  if (pid_t owner = 0; !plugin_owner.compare_exchange_strong(owner, getpid()) && owner != getpid()) {
-    return Error(Code::kFailedPrecondition, "this process was forked from one that had started gRPC");
+  if (pid_t owner = 0;
+      !plugin_owner.compare_exchange_strong(owner, getpid()) && owner != getpid()) {
+    return Error(Code::kFailedPrecondition,
+                 "this process was forked from one that had started gRPC");
   }
   // A static program does not find it in this way. With glibc's it would load a second C library,
   // in which threads do not work.
@@ -43,7 +49,8 @@ Result<const Fk20Transport*> LoadPlugin(const std::string& path) {
     return Error(Code::kFailedPrecondition, "a static program cannot load the transport");
   }
   std::vector<std::string> places = {path};
-  if (path.empty()) places = {"$ORIGIN/fk20/libfk20_grpc.so", "/opt/fk20/lib/fk20/libfk20_grpc.so"};
+  if (path.empty())
+    places = {"$ORIGIN/fk20/libfk20_grpc.so", FK20_INSTALLED_LIB "/fk20/libfk20_grpc.so"};
   // A host that unpacks its libraries may have loaded it, and removed the file.
   void* plugin = path.empty() ? open("libfk20_grpc.so", RTLD_NOW | RTLD_NOLOAD) : nullptr;
   std::vector<std::string> failures;
@@ -52,7 +59,8 @@ Result<const Fk20Transport*> LoadPlugin(const std::string& path) {
     if (const char* const cause = dlerror()) failures.emplace_back(cause);
   }
   if (plugin == nullptr) {
-    return Error(Code::kFailedPrecondition, "there is no transport, which FK20_TRANSPORT can name: ", Join(failures, "; "));
+    return Error(Code::kFailedPrecondition,
+                 "there is no transport, which FK20_TRANSPORT can name: ", Join(failures, "; "));
   }
   auto* const entry = reinterpret_cast<Fk20TransportFunction*>(dlsym(plugin, "fk20_transport"));
   const Fk20Transport* const transport = entry != nullptr ? entry() : nullptr;

@@ -24,7 +24,8 @@ namespace {
 const pid_t kOwner = getpid();
 
 absl::Status Lacks(size_t count, std::string_view what) {
-  return absl::ResourceExhaustedError(absl::StrCat("gRPC needs ", count, what, ", which this process cannot have"));
+  return absl::ResourceExhaustedError(
+      absl::StrCat("gRPC needs ", count, what, ", which this process cannot have"));
 }
 
 // Takes as much as gRPC will, with some to spare, and gives it back.

@@ -8,8 +8,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "client/remote/channel.h"
 #include "client/remote.h"
+#include "client/remote/channel.h"
 
 namespace fk20::client {
 

@@ -56,8 +56,9 @@ absl::Status Compute(const Client& client, const Fk20Request& request, const Fk2
       options.challenge_commitments.push_back(*items.back().challenge_commitment);
     }
   }
-  FK20_ASSIGN_OR_RETURN(const Reply<BlobResult> done,
-                        client.backend().Compute(items, recovers ? Source::kCells : Source::kBlob, options));
+  FK20_ASSIGN_OR_RETURN(
+      const Reply<BlobResult> done,
+      client.backend().Compute(items, recovers ? Source::kCells : Source::kBlob, options));
   for (size_t i = 0; i < request.count; ++i) {
     Deliver(done.results[i].commitment, i, reply.commitments);
     Deliver(done.results[i].blob_proof, i, reply.proofs);
@@ -93,7 +94,8 @@ Client::Result<Verdict> Verify(const Client& client, const Fk20Request& request,
   }
   std::vector<BlobClaim> claims;
   for (size_t i = 0; i < count; ++i) {
-    claims.push_back({CordOf(request.blobs + i), StringOf(request.commitments[i]), StringOf(request.proofs[i])});
+    claims.push_back(
+        {CordOf(request.blobs + i), StringOf(request.commitments[i]), StringOf(request.proofs[i])});
   }
   return client.VerifyBlobs(claims, options);
 }
@@ -117,7 +119,8 @@ absl::Status Carry(const Client& client, const Fk20Request& request, const Fk20R
   FK20_ASSIGN_OR_RETURN(const Reply<Verdict> done, Verify(client, request, options));
   *reply.valid = true;
   for (const Verdict& verdict : done.results) {
-    if (verdict.kind == Verdict::Kind::kMalformed) return absl::InvalidArgumentError(verdict.reason);
+    if (verdict.kind == Verdict::Kind::kMalformed)
+      return absl::InvalidArgumentError(verdict.reason);
     *reply.valid &= verdict.kind == Verdict::Kind::kValid;
   }
   return absl::OkStatus();
@@ -138,9 +141,11 @@ int Guard(Fk20Cause* cause, absl::FunctionRef<absl::Status()> body) noexcept {
 
 int OpenLink(void* /*self*/, const Fk20Service* service, void** link, Fk20Cause* cause) {
   return Guard(cause, [&]() -> absl::Status {
-    RemoteOptions options = {.target = service->server, .token = service->token, .setup_digest = service->setup_digest};
+    RemoteOptions options = {
+        .target = service->server, .token = service->token, .setup_digest = service->setup_digest};
     if (service->tls) {
-      options.tls = {service->tls_ca, service->tls_cert, service->tls_key, service->tls_server_name};
+      options.tls = {service->tls_ca, service->tls_cert, service->tls_key,
+                     service->tls_server_name};
     }
     FK20_RETURN_IF_ERROR(StartGrpcAsGuest());
     FK20_ASSIGN_OR_RETURN(Client client, Connect(options));
@@ -156,7 +161,9 @@ int CallLink(void* link, const Fk20Request* request, const Fk20Reply* reply, int
   const auto& [client, priority] = *static_cast<const Connection*>(link);
   return Guard(cause, [&] {
     return Carry(client, *request, *reply,
-                 {.priority = priority, .timeout = absl::Nanoseconds(timeout_ns), .patience = absl::ZeroDuration()});
+                 {.priority = priority,
+                  .timeout = absl::Nanoseconds(timeout_ns),
+                  .patience = absl::ZeroDuration()});
   });
 }
 

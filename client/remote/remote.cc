@@ -23,7 +23,8 @@ namespace {
 // A reply this large is worth streaming: it survives a broken connection, and passes any proxy.
 constexpr uint64_t kMaxUnaryReplyBytes = 4 << 20;
 constexpr size_t kFramingBytesPerResult = 32;
-// Room for a verdict with its reason or an opening, and for what a later release may add to a reply.
+// Room for a verdict with its reason or an opening, and for what a later release may add to a
+// reply.
 constexpr size_t kBytesPerAnswer = 256, kSpareReplyBytes = 16 << 10;
 // Small enough that the server starts on one job while the next is on its way.
 constexpr size_t kBlobsPerJob = 32;
@@ -143,7 +144,9 @@ class Remote final : public Backend {
       const absl::Cord job = SerializeJob(share, source, options);
       const auto unpack = [&](auto response) { return Unpack(response, share.size(), options); };
       const size_t bytes = share.size() * (result_bytes + kBytesPerAnswer);
-      return source == Source::kCells ? unpack(Call<v1::RecoverResponse>("Recover", job, bytes, limit)) : unpack(Call<v1::ProveResponse>("Prove", job, bytes, limit));
+      return source == Source::kCells
+                 ? unpack(Call<v1::RecoverResponse>("Recover", job, bytes, limit))
+                 : unpack(Call<v1::ProveResponse>("Prove", job, bytes, limit));
     });
   }
 
@@ -213,7 +216,8 @@ class Remote final : public Backend {
   // Every RPC is idempotent. A reply far past `reply_bytes` is not parsed, which could take fifty
   // times its size.
   template <typename Response>
-  absl::StatusOr<Response> Call(std::string_view method, const absl::Cord& request, size_t reply_bytes, const Limit& limit) {
+  absl::StatusOr<Response> Call(std::string_view method, const absl::Cord& request,
+                                size_t reply_bytes, const Limit& limit) {
     const std::string path = absl::StrCat("/fk20.v1.KzgService/", method);
     absl::StatusOr<absl::Cord> response;
     FK20_RETURN_IF_ERROR(link_.Retry(limit, [&](const Channel& channel) {
@@ -221,7 +225,9 @@ class Remote final : public Backend {
       return Link::Attempt{response.status()};
     }));
     if (response->size() > reply_bytes + kSpareReplyBytes) {
-      return absl::InternalError(absl::StrFormat("the service's reply has %d bytes, where %d would do", response->size(), reply_bytes + kSpareReplyBytes));
+      return absl::InternalError(
+          absl::StrFormat("the service's reply has %d bytes, where %d would do", response->size(),
+                          reply_bytes + kSpareReplyBytes));
     }
     return Parse<Response>(*response);
   }
@@ -254,9 +260,11 @@ class Remote final : public Backend {
         do {
           weight += Weight(share[end]);
           AddItem(share[end++], request);
-        } while (end < share.size() && (end - first) * kBytesPerAnswer < kMaxUnaryReplyBytes && weight + Weight(share[end]) <= OrUnlimited(limits.*most));
+        } while (end < share.size() && (end - first) * kBytesPerAnswer < kMaxUnaryReplyBytes &&
+                 weight + Weight(share[end]) <= OrUnlimited(limits.*most));
 
-        const auto response = Call<Response>(method, request.Finish(), (end - first) * kBytesPerAnswer, limit);
+        const auto response =
+            Call<Response>(method, request.Finish(), (end - first) * kBytesPerAnswer, limit);
         FK20_RETURN_IF_ERROR(ShiftBlame(first, response.status()));
         FK20_RETURN_IF_ERROR(CheckCount(Answers(*response).size(), end - first));
         for (const auto& answer : Answers(*response)) {

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "absl/status/status.h"
-#include "client/remote/channel.h"
 #include "client/remote.h"
+#include "client/remote/channel.h"
 
 namespace fk20::client {
 

@@ -8,8 +8,12 @@
 // One copy for all callers: for routines that are long and rare, or would flood the instruction
 // cache.
 #define FK20_OUTLINE __host__ __device__ __noinline__ inline
+#elif defined(__clang__) && defined(__x86_64__)
+#define FK20_HD inline __attribute__((always_inline))  // See FK20_BEGIN_FLAT.
+#define FK20_OUTLINE inline
 #else
 #define FK20_HD inline
+
 #define FK20_OUTLINE inline
 #endif
 

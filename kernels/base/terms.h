@@ -1,5 +1,5 @@
-// The terms in which an engine is asked, and answers. All bytes follow the Ethereum specification: a
-// field element is 32 bytes, big-endian; a commitment or proof is a compressed G1 point of 48
+// The terms in which an engine is asked, and answers. All bytes follow the Ethereum specification:
+// a field element is 32 bytes, big-endian; a commitment or proof is a compressed G1 point of 48
 // bytes.
 #pragma once
 

@@ -12,7 +12,7 @@ namespace {
 void Relock(std::unique_lock<std::mutex>& lock) {
   for (int tries = 0; tries < 200; ++tries) {
     if (lock.try_lock()) return;
-    #if defined(__x86_64__)
+#if defined(__x86_64__)
     __builtin_ia32_pause();
 #elif defined(__aarch64__)
     asm volatile("yield");
@@ -60,8 +60,7 @@ void ThreadPool::Expect() {
   wake_.notify_one();
 }
 
-void ThreadPool::ForRanges(size_t count, size_t grain,
-                           FunctionRef<void(size_t, size_t)> body) {
+void ThreadPool::ForRanges(size_t count, size_t grain, FunctionRef<void(size_t, size_t)> body) {
   constexpr size_t kChunksPerThread = 16;
   Loop loop = {body, count, std::max(grain, count / (kChunksPerThread * threads()))};
   if (count <= loop.chunk || workers_.empty()) return body(0, count);

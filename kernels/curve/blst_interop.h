@@ -1,14 +1,14 @@
 // Passing points and scalars to and from blst, on the host.
 #pragma once
 
-#include <bit>
 #include <algorithm>
+#include <bit>
 #include <span>
 #include <vector>
 
+#include "kernels/base/blst_api.h"
 #include "kernels/curve/g1.h"
 #include "kernels/field/field.h"
-#include "kernels/base/blst_api.h"
 
 namespace fk20 {
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <utility>
 
-#include "kernels/curve/scalar.h"
 #include "kernels/base/lasting.h"
+#include "kernels/curve/scalar.h"
 
 namespace fk20 {
 namespace {

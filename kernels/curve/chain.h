@@ -10,11 +10,11 @@
 #include <span>
 #include <vector>
 
+#include "kernels/base/host_device.h"
 #include "kernels/curve/g1.h"
 #include "kernels/curve/group_law.h"
 #include "kernels/curve/jacobian.h"
 #include "kernels/field/field.h"
-#include "kernels/base/host_device.h"
 
 namespace fk20 {
 

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "kernels/field/field.h"
 #include "kernels/base/host_device.h"
+#include "kernels/field/field.h"
 
 namespace fk20 {
 

@@ -9,11 +9,11 @@
 
 #include <cstdint>
 
+#include "kernels/base/host_device.h"
 #include "kernels/curve/g1.h"
 #include "kernels/curve/jacobian.h"
 #include "kernels/field/field.h"
 #include "kernels/field/tensor.h"
-#include "kernels/base/host_device.h"
 
 namespace fk20 {
 

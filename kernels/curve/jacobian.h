@@ -1,8 +1,8 @@
 #pragma once
 
+#include "kernels/base/host_device.h"
 #include "kernels/curve/g1.h"
 #include "kernels/field/field.h"
-#include "kernels/base/host_device.h"
 
 namespace fk20 {
 

@@ -4,10 +4,10 @@
 
 #include <cstdint>
 
+#include "kernels/base/host_device.h"
 #include "kernels/curve/g1.h"
 #include "kernels/field/field.h"
 #include "kernels/field/limbs.h"
-#include "kernels/base/host_device.h"
 
 namespace fk20 {
 

@@ -3,11 +3,11 @@
 
 #include <cstdint>
 
+#include "kernels/base/host_device.h"
 #include "kernels/curve/g1.h"
 #include "kernels/curve/group_law.h"
 #include "kernels/field/field.h"
 #include "kernels/field/striped.h"
-#include "kernels/base/host_device.h"
 
 namespace fk20 {
 

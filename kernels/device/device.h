@@ -7,8 +7,8 @@
 #include <string>
 
 #include "kernels/base/status.h"
-#include "kernels/device/shape.h"
 #include "kernels/base/terms.h"
+#include "kernels/device/shape.h"
 #include "kernels/stages/stages.h"
 
 namespace fk20 {

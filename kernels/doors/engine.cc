@@ -33,7 +33,9 @@ class Viewer {
   CellsView View(const CellBatch& batch) {
     return {View(batch.commitments), batch.cell_indices, View(batch.cells), View(batch.proofs)};
   }
-  BlobView View(const BlobClaim& claim) { return {View(claim.blob), claim.commitment, claim.proof}; }
+  BlobView View(const BlobClaim& claim) {
+    return {View(claim.blob), claim.commitment, claim.proof};
+  }
 
   std::deque<std::vector<std::string_view>> pieces_;
 };

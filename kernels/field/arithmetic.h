@@ -7,9 +7,9 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "kernels/base/host_device.h"
 #include "kernels/field/limbs.h"
 #include "kernels/field/montgomery.h"
-#include "kernels/base/host_device.h"
 
 namespace fk20 {
 

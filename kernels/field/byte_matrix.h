@@ -4,10 +4,10 @@
 
 #include <cstdint>
 
+#include "kernels/base/host_device.h"
 #include "kernels/field/limbs.h"
 #include "kernels/field/montgomery.h"
 #include "kernels/field/primes.h"
-#include "kernels/base/host_device.h"
 
 namespace fk20 {
 namespace byte_matrix_internal {

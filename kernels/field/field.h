@@ -6,12 +6,12 @@
 #include <string_view>
 #include <utility>
 
+#include "kernels/base/host_device.h"
 #include "kernels/field/arithmetic.h"
 #include "kernels/field/inverse.h"
 #include "kernels/field/limbs.h"
 #include "kernels/field/montgomery.h"
 #include "kernels/field/primes.h"
-#include "kernels/base/host_device.h"
 
 namespace fk20 {
 

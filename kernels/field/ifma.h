@@ -74,15 +74,15 @@ struct PortableIfma {
   static void Fill(Words& words, int64_t value) { words = Words{} + value; }
 
   // Like the instructions, these two are not instrumented: it would make a proof take a minute.
-  [[gnu::noinline, gnu::no_sanitize("address", "undefined")]]
-  static void AddLow(Words& sum, const Words& a, const Words& b) {
+  __attribute__((noinline, no_sanitize("address", "undefined"))) static void AddLow(
+      Words& sum, const Words& a, const Words& b) {
     FK20_UNROLL_ON_HOST
     for (int i = 0; i < kLanes; ++i) {
       sum[i] += static_cast<int64_t>(static_cast<uint64_t>(a[i]) * b[i] & kIfmaMask);
     }
   }
-  [[gnu::noinline, gnu::no_sanitize("address", "undefined")]]
-  static void AddHigh(Words& sum, const Words& a, const Words& b) {
+  __attribute__((noinline, no_sanitize("address", "undefined"))) static void AddHigh(
+      Words& sum, const Words& a, const Words& b) {
     constexpr int kSpare = 64 - kIfmaBits;
     FK20_UNROLL_ON_HOST
     for (int i = 0; i < kLanes; ++i) {

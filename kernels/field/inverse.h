@@ -5,9 +5,9 @@
 
 #include <cstdint>
 
+#include "kernels/base/host_device.h"
 #include "kernels/field/limbs.h"
 #include "kernels/field/montgomery.h"
-#include "kernels/base/host_device.h"
 
 namespace fk20 {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "kernels/field/carry.h"
 #include "kernels/base/host_device.h"
+#include "kernels/field/carry.h"
 
 namespace fk20 {
 

@@ -17,6 +17,7 @@
 #include "kernels/field/ifma.h"
 #include "kernels/field/words.h"
 
+FK20_BEGIN_FLAT
 namespace fk20 {
 
 // The limbs of x 2^shift.
@@ -315,3 +316,4 @@ template <typename Isa>
 using PackedFr = Packed<ScalarPrime, Isa>;
 
 }  // namespace fk20
+FK20_END_FLAT

@@ -1,8 +1,8 @@
 // The two primes of BLS12-381, and blst's arithmetic modulo each.
 #pragma once
 
-#include "kernels/field/limbs.h"
 #include "kernels/base/blst_api.h"
+#include "kernels/field/limbs.h"
 
 namespace fk20 {
 

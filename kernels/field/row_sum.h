@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
+#include "kernels/base/host_device.h"
 #include "kernels/field/carry.h"
 #include "kernels/field/limbs.h"
-#include "kernels/base/host_device.h"
 
 namespace fk20 {
 

@@ -12,11 +12,11 @@
 #include <cmath>
 #include <cstdint>
 
+#include "kernels/base/host_device.h"
 #include "kernels/field/limbs.h"
 #include "kernels/field/montgomery.h"
 #include "kernels/field/primes.h"
 #include "kernels/field/stripe.h"
-#include "kernels/base/host_device.h"
 
 namespace fk20 {
 namespace striped_internal {

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 
+#include "kernels/base/host_device.h"
 #include "kernels/field/arithmetic.h"
 #include "kernels/field/byte_matrix.h"
 #include "kernels/field/carry.h"
@@ -14,7 +15,6 @@
 #include "kernels/field/limbs.h"
 #include "kernels/field/montgomery.h"
 #include "kernels/field/row_sum.h"
-#include "kernels/base/host_device.h"
 
 namespace fk20 {
 

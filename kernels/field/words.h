@@ -8,6 +8,21 @@
 // An array of vectors stays in registers only if every loop that indexes it is unrolled.
 #define FK20_UNROLL_ON_HOST _Pragma("GCC unroll 16")
 
+// Vector code gets AVX-512 only by being inlined into Ifma::Run. GCC's `flatten` sees to that, but
+// clang's goes one call deep. So all such code stands between the first two of these. They do not
+// reach a lambda, whose caller takes the third.
+#if defined(__clang__) && defined(__x86_64__)
+#define FK20_BEGIN_FLAT \
+  _Pragma("clang attribute push(__attribute__((always_inline)), apply_to = function)")
+#define FK20_END_FLAT _Pragma("clang attribute pop")
+#define FK20_FLAT_LAMBDA __attribute__((flatten))
+#else
+#define FK20_BEGIN_FLAT
+#define FK20_END_FLAT
+#define FK20_FLAT_LAMBDA
+#endif
+
+FK20_BEGIN_FLAT
 namespace fk20 {
 
 inline constexpr int kLanes = 8;
@@ -85,3 +100,4 @@ void StoreColumns(const Words* columns, const std::array<T*, kLanes>& rows, int 
 }
 
 }  // namespace fk20
+FK20_END_FLAT

@@ -10,8 +10,8 @@
 #include <cstdint>
 #include <span>
 
-#include "kernels/field/field.h"
 #include "kernels/base/spec.h"
+#include "kernels/field/field.h"
 
 namespace fk20 {
 

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "kernels/field/field.h"
 #include "kernels/base/host_device.h"
+#include "kernels/field/field.h"
 #include "kernels/ntt/roots.h"
 
 namespace fk20 {

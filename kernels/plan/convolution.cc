@@ -32,15 +32,16 @@ struct MirroredBasis {
   int offset;
   Unit sign;
 };
-constexpr MirroredBasis kCosines = {0, Unit::One()};  // X^n + X^-n, but member 0 is 1 and not 2.
-constexpr MirroredBasis kSines = {2, Unit::MinusOne()};       // X^(n+1) - X^(-n-1)
-constexpr MirroredBasis kHalfCosines = {1, Unit::One()};      // X^n + X^(-n-1)
+constexpr MirroredBasis kCosines = {0, Unit::One()};     // X^n + X^-n, but member 0 is 1 and not 2.
+constexpr MirroredBasis kSines = {2, Unit::MinusOne()};  // X^(n+1) - X^(-n-1)
+constexpr MirroredBasis kHalfCosines = {1, Unit::One()};     // X^n + X^(-n-1)
 constexpr MirroredBasis kHalfSines = {1, Unit::MinusOne()};  // X^n - X^(-n-1)
 
 // From coefficients in such a basis to those that ToomCook takes: blocks that go with the powers of
 // z = X^block + X^-block, and so on within each block. Each pass divides by z, and leaves the
 // remainder below the quotient.
-void ToPowers(Circuit& circuit, MirroredBasis basis, uint32_t radix, std::span<Circuit::Value> all) {
+void ToPowers(Circuit& circuit, MirroredBasis basis, uint32_t radix,
+              std::span<Circuit::Value> all) {
   const int block = static_cast<int>(all.size() / std::min<size_t>(radix, all.size()));
   for (std::span c = all; std::ssize(c) > block; c = c.subspan(block)) {
     for (int n = static_cast<int>(c.size()) - 1; n >= block; --n) {

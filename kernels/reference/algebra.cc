@@ -43,7 +43,8 @@ std::vector<Scalar> Transform(const Polynomial& p, const Scalar& root) {
 
 std::vector<Scalar> Reordered(const std::vector<Scalar>& values) {
   std::vector<Scalar> reordered;
-  for (size_t i = 0; i < values.size(); ++i) reordered.push_back(values[Reversed(i, values.size())]);
+  for (size_t i = 0; i < values.size(); ++i)
+    reordered.push_back(values[Reversed(i, values.size())]);
   return reordered;
 }
 
@@ -97,10 +98,18 @@ Scalar Scalar::Power(uint64_t exponent) const {
   return (*this * *this).Power(exponent / 2) * (exponent % 2 == 1 ? *this : 1);
 }
 
-Scalar Scalar::operator+(const Scalar& other) const { return Apply(blst_fr_add, value, other.value); }
-Scalar Scalar::operator-(const Scalar& other) const { return Apply(blst_fr_sub, value, other.value); }
-Scalar Scalar::operator*(const Scalar& other) const { return Apply(blst_fr_mul, value, other.value); }
-Scalar Scalar::operator/(const Scalar& other) const { return *this * Apply(blst_fr_inverse, other.value); }
+Scalar Scalar::operator+(const Scalar& other) const {
+  return Apply(blst_fr_add, value, other.value);
+}
+Scalar Scalar::operator-(const Scalar& other) const {
+  return Apply(blst_fr_sub, value, other.value);
+}
+Scalar Scalar::operator*(const Scalar& other) const {
+  return Apply(blst_fr_mul, value, other.value);
+}
+Scalar Scalar::operator/(const Scalar& other) const {
+  return *this * Apply(blst_fr_inverse, other.value);
+}
 
 std::optional<Point> Point::Read(std::string_view bytes) {
   blst_p1_affine affine;

@@ -96,7 +96,8 @@ std::string Specification::ProveAt(const Polynomial& p, const Scalar& z) const {
 
 std::string Specification::ProveCells(const Polynomial& p) const {
   std::string proofs;
-  for (const Scalar& shift : CosetShifts()) proofs += Commit(Quotient(p, kCell, shift.Power(kCell)));
+  for (const Scalar& shift : CosetShifts())
+    proofs += Commit(Quotient(p, kCell, shift.Power(kCell)));
   return proofs;
 }
 
@@ -123,7 +124,8 @@ std::optional<bool> Specification::VerifyCells(std::string_view commitments,
                                                std::span<const uint64_t> indices,
                                                std::string_view cells,
                                                std::string_view proofs) const {
-  std::string transcript = std::string("RCKZGCBATCH__V1_").append(commitments).append(cells).append(proofs);
+  std::string transcript =
+      std::string("RCKZGCBATCH__V1_").append(commitments).append(cells).append(proofs);
   for (const uint64_t index : indices) transcript += Scalar(index).Bytes();
   const Scalar ratio = Scalar::Hash(transcript);
   const std::vector<Scalar> shifts = CosetShifts();
@@ -157,7 +159,8 @@ std::optional<bool> Specification::VerifyCells(std::string_view commitments,
     const Polynomial own = PolynomialOf(values, shifts[index]);
     for (size_t j = 0; j < kCell; ++j) interpolated[j] = interpolated[j] + own[j];
   }
-  return PairingsAreEqual(left - Combine(g1, interpolated), g2[0], Combine(quotients, weights), g2[kCell]);
+  return PairingsAreEqual(left - Combine(g1, interpolated), g2[0], Combine(quotients, weights),
+                          g2[kCell]);
 }
 
 }  // namespace fk20::reference

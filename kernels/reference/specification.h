@@ -1,6 +1,6 @@
 // The equations of the Ethereum specification (polynomial-commitments.md of Deneb, and
-// polynomial-commitments-sampling.md of Fulu), written for an auditor and not for speed. This folder
-// stands on blst alone, and shares no arithmetic with the rest of the core.
+// polynomial-commitments-sampling.md of Fulu), written for an auditor and not for speed. This
+// folder stands on blst alone, and shares no arithmetic with the rest of the core.
 //
 // Lists are packed, and every size is right. Nothing in place of a result means malformed input.
 #pragma once

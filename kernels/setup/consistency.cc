@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "kernels/base/spec.h"
 #include "kernels/curve/blst_interop.h"
 #include "kernels/ntt/roots.h"
-#include "kernels/base/spec.h"
 
 namespace fk20 {
 namespace {
@@ -13,7 +13,7 @@ Affine Combine(std::span<const blst_p1_affine> points, std::span<const blst_scal
   const blst_p1_affine* const point_list[] = {points.data(), nullptr};
   const uint8_t* const weight_list[] = {weights.data()->b, nullptr};
   std::vector<uint64_t> scratch(blst_p1s_mult_pippenger_scratch_sizeof(points.size()) /
-                              sizeof(uint64_t));
+                                sizeof(uint64_t));
   blst_p1 sum;
   blst_p1s_mult_pippenger(&sum, point_list, points.size(), weight_list, kScalarBits,
                           scratch.data());
@@ -36,7 +36,8 @@ blst_p2_affine Combine(std::span<const blst_p2_affine> points,
 
 }  // namespace
 
-Status CheckConsistency(const TrustedSetup& setup, std::span<const blst_p1_affine> lagrange, const Seed& seed) {
+Status CheckConsistency(const TrustedSetup& setup, std::span<const blst_p1_affine> lagrange,
+                        const Seed& seed) {
   const auto g1 = setup.g1();
   const auto g2 = setup.g2();
   if (!blst_p1_affine_is_equal(&g1[0], blst_p1_affine_generator())) {
@@ -61,8 +62,7 @@ Status CheckConsistency(const TrustedSetup& setup, std::span<const blst_p1_affin
   }
   if (!PairingsAgree(MillerLoop(FromBlst(g1[0]), Combine(g2.subspan(1), weights)),
                      MillerLoop(FromBlst(g1[1]), Combine(g2.first(g2.size() - 1), weights)))) {
-    return Invalid(
-        "the points of g2_monomial are not successive powers of one secret");
+    return Invalid("the points of g2_monomial are not successive powers of one secret");
   }
   if (lagrange.empty()) return Status();
 

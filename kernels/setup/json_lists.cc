@@ -29,7 +29,8 @@ class JsonReader {
         rest_.remove_prefix(4);
         continue;
       }
-      // No other escape can be part of a point or of a section's name, so its meaning is not needed.
+      // No other escape can be part of a point or of a section's name, so its meaning is not
+      // needed.
       const size_t size = rest_.starts_with('\\') ? 2 : 1;
       if (rest_.size() < size) return false;
       text += rest_[0];

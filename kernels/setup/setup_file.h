@@ -15,9 +15,9 @@ namespace fk20 {
 inline constexpr size_t kG2Points = 65;
 
 struct SetupSection {
-  std::string_view name;  // As in the JSON form.
-  size_t count, bytes;    // How many points it should have, and how large.
-  std::string points;     // Compressed, and packed.
+  std::string_view name;      // As in the JSON form.
+  size_t count, bytes;        // How many points it should have, and how large.
+  std::string points;         // Compressed, and packed.
   std::vector<size_t> lines;  // Of each point, in the text form.
 
   size_t size() const { return points.size() / bytes; }

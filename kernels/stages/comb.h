@@ -9,10 +9,10 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/curve/scalar.h"
-#include "kernels/field/field.h"
 #include "kernels/base/host_device.h"
 #include "kernels/base/spec.h"
+#include "kernels/curve/scalar.h"
+#include "kernels/field/field.h"
 
 namespace fk20 {
 

@@ -10,6 +10,7 @@
 #include "kernels/device/cpu/affine_sums.h"
 #include "kernels/stages/msm.h"
 
+FK20_BEGIN_FLAT
 namespace fk20 {
 
 // Returns false, with nothing written, if a point has another z or a sum is lost.
@@ -68,3 +69,4 @@ std::vector<uint32_t> FoldAffinePoints(const FoldPoints& stage, ThreadPool& pool
 }
 
 }  // namespace fk20
+FK20_END_FLAT

@@ -8,7 +8,9 @@
 
 #include "kernels/curve/g1.h"
 #include "kernels/field/field.h"
+#include "kernels/field/words.h"
 
+FK20_BEGIN_FLAT
 namespace fk20 {
 
 struct SignedPoint {
@@ -144,3 +146,4 @@ class AffineSums {
 };
 
 }  // namespace fk20
+FK20_END_FLAT

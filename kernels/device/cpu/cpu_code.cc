@@ -2,8 +2,8 @@
 
 #include <bit>
 
-#include "kernels/base/text.h"
 #include "kernels/base/terms.h"
+#include "kernels/base/text.h"
 
 namespace fk20 {
 

@@ -60,8 +60,8 @@ class CpuDevice final : public Device {
   CpuDevice(std::shared_ptr<ThreadPool> pool, DeviceShape shape, const CpuCode* code)
       : pool_(std::move(pool)), shape_(shape), code_(code) {}
   std::string name() const override {
-    return Cat(pool_->threads(), pool_->threads() == 1 ? " CPU thread" : " CPU threads",
-                        " (", code_ != nullptr ? code_->name() : "reference", ")");
+    return Cat(pool_->threads(), pool_->threads() == 1 ? " CPU thread" : " CPU threads", " (",
+               code_ != nullptr ? code_->name() : "reference", ")");
   }
   DeviceShape shape() const override { return shape_; }
 

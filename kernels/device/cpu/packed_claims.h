@@ -13,6 +13,7 @@
 #include "kernels/device/cpu/cpu_code.h"
 #include "kernels/device/cpu/packed_points.h"
 
+FK20_BEGIN_FLAT
 namespace fk20 {
 
 // A point in each lane. The first pass of Decompress only tells which roots it wants.
@@ -121,3 +122,4 @@ class BucketSum {
 };
 
 }  // namespace fk20
+FK20_END_FLAT

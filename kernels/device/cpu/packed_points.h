@@ -10,6 +10,7 @@
 #include "kernels/curve/g1.h"
 #include "kernels/field/words.h"
 
+FK20_BEGIN_FLAT
 namespace fk20 {
 
 template <typename T>
@@ -29,7 +30,7 @@ void ForEachPack(ThreadPool& pool, size_t count, size_t grain, Body body) {
     const auto item = [&](int lane) -> uint32_t {
       return std::min(pack * kLanes + lane, count - 1);
     };
-    F::Run([&] { body(ForLanes(item)); });
+    F::Run([&]() FK20_FLAT_LAMBDA { body(ForLanes(item)); });
   };
   pool.ForEach((count + kLanes - 1) / kLanes, run, grain);
 }
@@ -52,3 +53,4 @@ void StorePoints(const Projective<F>& p, Target target) {
 }
 
 }  // namespace fk20
+FK20_END_FLAT

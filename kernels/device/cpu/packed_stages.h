@@ -14,6 +14,7 @@
 #include "kernels/stages/layers.h"
 #include "kernels/stages/msm.h"
 
+FK20_BEGIN_FLAT
 namespace fk20 {
 
 // So many additions of packs are worth another thread.
@@ -121,3 +122,4 @@ void RunInPacks(const ScaleLayer& stage, ThreadPool& pool) {
 }
 
 }  // namespace fk20
+FK20_END_FLAT

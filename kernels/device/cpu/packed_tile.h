@@ -6,6 +6,7 @@
 #include "kernels/field/words.h"
 #include "kernels/ntt/tile.h"
 
+FK20_BEGIN_FLAT
 namespace fk20 {
 
 // A Tile whose transforms do eight butterflies at once. F is a PackedFr.
@@ -77,3 +78,4 @@ class PackedTile : public Tile {
 };
 
 }  // namespace fk20
+FK20_END_FLAT

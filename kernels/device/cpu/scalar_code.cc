@@ -2,11 +2,11 @@
 #include <variant>
 #include <vector>
 
+#include "kernels/base/blst_api.h"
 #include "kernels/curve/blst_interop.h"
 #include "kernels/device/cpu/affine_fold.h"
 #include "kernels/device/cpu/cpu_code.h"
 #include "kernels/device/cpu/table_stages.h"
-#include "kernels/base/blst_api.h"
 
 namespace fk20 {
 namespace {

@@ -12,6 +12,7 @@
 #include "kernels/stages/msm.h"
 #include "kernels/stages/table.h"
 
+FK20_BEGIN_FLAT
 namespace fk20 {
 
 template <typename F>
@@ -79,3 +80,4 @@ void RunInPacks(const ExtendTable& stage, ThreadPool& pool) {
 }
 
 }  // namespace fk20
+FK20_END_FLAT

@@ -8,9 +8,9 @@
 #include <type_traits>
 #include <utility>
 
+#include "kernels/base/status.h"
 #include "kernels/base/text.h"
 #include "kernels/device/cuda/kernel.h"
-#include "kernels/base/status.h"
 
 namespace fk20 {
 namespace {
@@ -22,8 +22,7 @@ constexpr double kProductsPerBatch = 24'000;
 // sleeps.
 constexpr std::chrono::microseconds kSpin(2500);
 
-Status ToStatus(cudaError_t error, std::string_view action,
-                      Code code = Code::kFailedPrecondition) {
+Status ToStatus(cudaError_t error, std::string_view action, Code code = Code::kFailedPrecondition) {
   if (error == cudaSuccess) return Status();
   cudaGetLastError();  // Or the thread's next launch would be blamed.
   if (code == Code::kFailedPrecondition && error == cudaErrorMemoryAllocation) {
@@ -107,8 +106,7 @@ class GpuStream final : public Stream {
   void Do(std::string_view action, Call call) {
     if (!status_.ok()) return;
     const cudaError_t error = cudaSetDevice(ordinal_);
-    status_ =
-        ToStatus(error == cudaSuccess ? call() : error, action, Code::kUnavailable);
+    status_ = ToStatus(error == cudaSuccess ? call() : error, action, Code::kUnavailable);
   }
 
   int ordinal_;
@@ -146,10 +144,9 @@ class Gpu final : public Device {
     void* memory = nullptr;
     const bool on_device = place == Place::kDevice;
     FK20_RETURN_IF_ERROR(ToStatus(cudaSetDevice(ordinal_), "select the GPU"));
-    FK20_RETURN_IF_ERROR(
-        ToStatus(on_device ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes),
-                 Cat("allocate ", bytes >> 20, " MiB of ", on_device ? "GPU" : "pinned",
-                              " memory")));
+    FK20_RETURN_IF_ERROR(ToStatus(
+        on_device ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes),
+        Cat("allocate ", bytes >> 20, " MiB of ", on_device ? "GPU" : "pinned", " memory")));
     return memory;
   }
 
