@@ -3,6 +3,7 @@
 import ctypes
 import importlib.util
 import os
+import struct
 from dataclasses import dataclass
 
 LIBFK20 = os.path.abspath(os.environ.get("FK20_TEST_LIBRARY", "client/c/libfk20.so"))
@@ -22,6 +23,13 @@ OUTPUTS = {
     "verify_blob_kzg_proof_batch": [1],
     "verify_cell_kzg_proof_batch": [1],
 }
+
+OUTPUTS_FOR_EACH_BLOB = {
+    "fk20_prove_blobs": [POINT, CELLS * CELL, CELLS * POINT],
+    "fk20_recover_blobs": [CELLS * CELL, CELLS * POINT],
+}
+FAULTS = "none null count element point range order inconsistent setup"
+ARGUMENTS = "none blobs cells indices commitments proofs z y"
 
 # Bytes, a count, a list of indices, or NULL.
 Argument = bytes | int | list[int] | None
@@ -72,12 +80,21 @@ class Kzg:
 
     def call(self, name: str, *inputs: Argument, null: tuple[int, ...] = ()) -> Answer:
         """`null` has the places of the outputs that are NULL."""
+        blobs = inputs[-1] if isinstance(inputs[-1], int) else 0
+        sizes = OUTPUTS.get(name) or [size * blobs for size in OUTPUTS_FOR_EACH_BLOB[name]]
         outputs = [
             None if place in null else ctypes.create_string_buffer(b"\xa5" * size, size)
-            for place, size in enumerate(OUTPUTS[name])
+            for place, size in enumerate(sizes)
         ]
         code = getattr(self.library, name)(*outputs, *map(to_c, inputs), self.settings)
         return Answer(code, tuple(out.raw for out in outputs if out is not None and code == OK))
+
+    def refusal(self) -> tuple[str, str, int, int]:
+        """The fault, the argument, the index and the element."""
+        out = ctypes.create_string_buffer(24)
+        self.library.fk20_last_refusal(out)
+        fault, argument, index, element = struct.unpack("IIQQ", out.raw)
+        return FAULTS.split()[fault], ARGUMENTS.split()[argument], index, element
 
     def counts(self) -> dict[str, int]:
         values = (ctypes.c_uint64 * 4)()

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.library.abi import BADARGS, MAINNET_SETUP, OK, OUTPUTS, Answer
+from tests.library.abi import BADARGS, BLOB, CELL, MAINNET_SETUP, OK, OUTPUTS, Answer
 from tests.library.differential import compare
-from tests.service.oracle import sample
+from tests.library.malformed import malformed_calls
+from tests.service.oracle import known, sample
 
 WORDS = Path(MAINNET_SETUP).read_text().split()
 LAGRANGE, G2, MONOMIAL = WORDS[2:4098], WORDS[4098:4163], WORDS[4163:]
@@ -30,6 +31,49 @@ def test_mutated_calls_get_ckzgs_answers(load, isa):
     for name in OUTPUTS:
         expected = ["true", "false"] if name.startswith("verify") else ["result"]
         assert all(outcomes[name, outcome] for outcome in [*expected, "malformed"]), outcomes
+
+
+@pytest.mark.parametrize("verifier", ["reference", "both"])
+def test_and_so_they_do_from_the_reference_code(load, capfd, verifier):
+    load(verify=verifier)
+    compare(seed=3, count=400, costly=0.1)
+    assert "disagrees" not in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("trust", [None, "none", "proofs", "verdicts"])
+def test_a_whole_sidecar_and_a_whole_block_are_one_call_each(load, server, trust):
+    kzg = load(server=server.address, trust=trust, timeout="2m") if trust else load()
+    truths, before = [sample(0), known(bytes(BLOB)), sample(1)], kzg.counts()
+    blobs, commitments = (
+        b"".join(getattr(t, name) for t in truths) for name in ["blob", "commitment"]
+    )
+    cells = b"".join(cell for truth in truths for cell in truth.cells)
+    proofs = b"".join(proof for truth in truths for proof in truth.proofs)
+    assert kzg.call("fk20_prove_blobs", blobs, 3).outputs == (commitments, cells, proofs)
+    assert kzg.call("fk20_prove_blobs", blobs, 3, null=(1,)).outputs == (commitments, proofs)
+    indices = [0, *range(60, 128)]
+    given = b"".join(truth.cells[index] for truth in truths for index in indices)
+    assert kzg.call("fk20_recover_blobs", indices, given, len(indices), 3).outputs == (
+        cells,
+        proofs,
+    )
+    place = "service" if trust else "local"
+    assert kzg.counts() == before | {place: before[place] + 3}
+
+    spoilt = given[:-CELL] + truths[0].cells[0]
+    assert kzg.call("fk20_recover_blobs", indices, spoilt, len(indices), 3).code == BADARGS
+    assert kzg.refusal() == ("inconsistent", "cells", 2, 0)
+    assert kzg.call("fk20_prove_blobs", None, 0).code == OK
+    assert kzg.counts()["outages"] == before["outages"]
+
+
+@pytest.mark.parametrize("verifier", ["fast", "reference", "both"])
+def test_a_refusal_names_its_fault_its_argument_and_its_place(load, verifier):
+    kzg = load(verify=verifier)
+    for name, arguments, refusal in malformed_calls():
+        assert (kzg.call(name, *arguments).code, kzg.refusal()) == (BADARGS, refusal), name
+    assert kzg.load_points(b"", b"", b"") == BADARGS
+    assert kzg.refusal() == ("setup", "none", 0, 0)
 
 
 def test_and_so_they_do_through_a_server(load, server):

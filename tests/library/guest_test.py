@@ -4,44 +4,23 @@ import os
 import re
 import shutil
 import subprocess
-import sys
-import textwrap
 from pathlib import Path
 
 import pytest
 
 from tests.library.abi import LIBFK20, OUTPUTS
-from tests.service.oracle import sample
-from tests.service.server import PATIENCE
+from tests.library.hosts import host, news
 
 SETUP_FUNCTIONS = ["load_trusted_setup", "load_trusted_setup_file", "free_trusted_setup"]
+PLUGIN = Path(LIBFK20).with_name("fk20") / "libfk20_grpc.so"
 WRAP_FUNCTIONS = ["load_trusted_setup_wrap", "free_trusted_setup_wrap"]
-PRELUDE = """
-import ctypes, os, re, sys, threading, time
-from tests.library.abi import *
-blob, commitment = sys.stdin.buffer.read(BLOB), sys.stdin.buffer.read()
-def commit(kzg): assert kzg.call("blob_to_kzg_commitment", blob).outputs == (commitment,)
-def status(field): return re.search(field + r":\\s*(\\w+)", open("/proc/self/status").read())[1]
-"""
-
-
-def host(script, **variables):
-    """Its standard error, once it has ended well."""
-    done = subprocess.run(
-        [sys.executable, "-W", "ignore", "-c", PRELUDE + textwrap.dedent(script)],
-        input=sample(0).blob + sample(0).commitment,
-        env=os.environ | {"FK20_TABLE_MIB": "16", "FK20_TIMEOUT": "2m"} | variables,
-        capture_output=True,
-        timeout=PATIENCE,
-    )
-    assert done.returncode == 0, done.stderr.decode()[-2000:]
-    return done.stderr.decode()
 
 
 def test_it_exports_its_api_and_nothing_else():
     listing = subprocess.check_output(["x86_64-conda-linux-gnu-nm", "-DUj", LIBFK20], text=True)
     ckzgs = {*OUTPUTS, *SETUP_FUNCTIONS, *WRAP_FUNCTIONS}
-    own = {"load_mainnet_setup", "load_setup_text", "last_error", "get_counts"}
+    own = {"load_mainnet_setup", "load_setup_text", "last_error", "last_refusal", "get_counts"}
+    own |= {"prove_blobs", "recover_blobs", "set_transport"}
     assert set(listing.split()) == ckzgs | {f"fk20_{name}" for name in ckzgs | own}
 
 
@@ -65,7 +44,49 @@ def test_it_shares_no_symbol_with_a_host_that_has_the_same_libraries(server, tmp
     assert {pair for pair in shared - glibcs if not pair[0].startswith("libpthread")} == set()
 
 
+def test_it_is_one_small_file_that_needs_only_the_c_library(tmp_path):
+    assert os.path.getsize(LIBFK20) < 6 << 20
+    script = f"""
+        mapped = lambda: set(re.findall(r"/\\S+\\.so\\S*", Path("/proc/self/maps").read_text()))
+        before = mapped()
+        everything(Kzg("{shutil.copy(LIBFK20, tmp_path)}"))
+        assert [Path(path).name for path in mapped() - before] == ["libfk20.so"]
+    """
+    host(script)
+    needed = subprocess.check_output(["patchelf", "--print-needed", LIBFK20], text=True)
+    glibc = {"libc", "libm", "libdl", "libpthread", "ld-linux-x86-64"}
+    assert {name.split(".")[0] for name in needed.split()} <= glibc
+    assert subprocess.check_output(["patchelf", "--print-rpath", LIBFK20]).strip() == b""
+
+
+@pytest.mark.parametrize("remote", [False, True])
+def test_grpc_is_loaded_with_the_setup_and_only_for_a_server(server, remote):
+    script = f"""
+        kzg = Kzg()
+        assert ("grpc" in Path("/proc/self/maps").read_text()) == {remote}
+    """
+    host(script, FK20_SERVER=server.address if remote else "")
+
+
+@pytest.mark.parametrize("transport", ["", "/absent.so", "libm.so.6", str(PLUGIN)])
+def test_a_lone_copy_takes_the_transport_that_is_named_or_says_that_it_has_none(
+    server, tmp_path, transport
+):
+    if not transport and Path("/opt/fk20").exists():
+        pytest.skip("the package is installed here")
+    found = transport == str(PLUGIN)
+    script = f"""
+        commit(kzg := Kzg("{shutil.copy(LIBFK20, tmp_path)}"))
+        assert kzg.counts()["service"] == {found}
+    """
+    lines = news(host(script, FK20_SERVER=server.address, FK20_TRANSPORT=transport))
+    assert ["using the CPU" in line and "transport" in line for line in lines] == [True] * (
+        not found
+    )
+
+
 def test_two_copies_work_side_by_side(server, tmp_path):
+    (tmp_path / "fk20").symlink_to(PLUGIN.parent)
     script = f"""
         for kzg in Kzg(), Kzg("{shutil.copy(LIBFK20, tmp_path)}"):
             commit(kzg)
@@ -81,7 +102,7 @@ def test_it_loads_beside_the_systems_older_libstdcxx():
     host("commit(Kzg())", LD_PRELOAD=str(older))
 
 
-def test_it_handles_no_signal_and_says_nothing(server):
+def test_it_handles_no_signal(server):
     script = """
         fields = "SigCgt", "SigIgn", "SigBlk"
         signals = lambda: [int(status(field), 16) & ~(3 << 31) for field in fields]
@@ -89,7 +110,7 @@ def test_it_handles_no_signal_and_says_nothing(server):
         commit(Kzg())
         assert signals() == before
     """
-    assert host(script, FK20_SERVER=server.address) == ""
+    assert news(host(script, FK20_SERVER=server.address)) == []
 
 
 def test_a_process_that_only_verifies_builds_no_tables(server):
@@ -105,16 +126,16 @@ def test_a_process_that_only_verifies_builds_no_tables(server):
     host(script, FK20_SERVER=server.address, FK20_TABLE_MIB="65536")
 
 
-@pytest.mark.parametrize(("parent_calls", "answerer"), [(True, "local"), (False, "service")])
-def test_a_forked_child_answers(server, parent_calls, answerer):
+@pytest.mark.parametrize(("parent_loads", "answerer"), [(True, "local"), (False, "service")])
+def test_a_forked_child_has_the_service_unless_its_parent_had(server, parent_loads, answerer):
     script = f"""
-        kzg = Kzg()
+        ctypes.CDLL(LIBFK20)
+        kzg = Kzg() if {parent_loads} else None
         def keep_busy():
             while True: commit(kzg)
-        if {parent_calls}:
-            commit(kzg)
-            threading.Thread(target=keep_busy, daemon=True).start()
+        if kzg: threading.Thread(target=keep_busy, daemon=True).start()
         if os.fork() == 0:
+            kzg = kzg or Kzg()
             before = kzg.counts()["{answerer}"]
             commit(kzg)
             assert kzg.counts()["{answerer}"] == before + 1
@@ -122,9 +143,10 @@ def test_a_forked_child_answers(server, parent_calls, answerer):
             kzg.library.free_trusted_setup(kzg.settings)
             sys.exit()
         assert os.wait()[1] == 0
-        commit(kzg)
+        commit(kzg or Kzg())
     """
-    assert ("was forked" in host(script, FK20_SERVER=server.address)) == parent_calls
+    lines = news(host(script, FK20_SERVER=server.address))
+    assert ["was forked" in line for line in lines] == [True] * parent_loads
 
 
 @pytest.mark.parametrize("remote", ["", "up", "down"])
@@ -143,7 +165,6 @@ def test_the_host_may_unload_it_and_exit_in_the_middle_of_calls(server, remote):
 
 def test_running_out_of_memory_is_a_return_code():
     script = """
-        import resource
         kzg = Kzg()
         resource.setrlimit(resource.RLIMIT_AS, (8 << 30, 8 << 30))
         claims = blob, commitment, commitment, 1 << 32

@@ -2,16 +2,23 @@
 
 import contextlib
 import signal
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import ckzg
+import grpc
 import pytest
 
+from fk20.v1 import kzg_service_pb2 as pb
+from tests.client.scripted import scripted
 from tests.library.abi import BADARGS, MAINNET_SETUP, OK, Answer
+from tests.library.hosts import host, news
+from tests.library.malformed import malformed_calls
 from tests.service.certificates import Identity
 from tests.service.fake import BAD_BLOB, URGENT, FaultyServer, blob, tag
-from tests.service.oracle import INFINITY, sample
+from tests.service.oracle import INFINITY, sample, setup
 from tests.service.server import wait_until
 
 TRUE = Answer(OK, (b"\1",))
@@ -78,6 +85,101 @@ def test_with_no_trust_a_wrong_proof_is_replaced(load, server, capfd):
     assert "DATA_LOSS" in capfd.readouterr().err
     server.resume()
     wait_until(lambda: where(kzg, lambda: commit(kzg)) == {"service": 1})
+
+
+@pytest.mark.parametrize("trust", ["none", "proofs"])
+@pytest.mark.parametrize("name", ["blob_to_kzg_commitment", "fk20_prove_blobs"])
+def test_a_commitment_is_never_taken_on_trust(load, trust, name):
+    truth, other = sample(0), sample(1)
+    # All of it is true, of another blob.
+    lie = {
+        pb.OUTPUT_COMMITMENT: {"commitment": other.commitment, "versioned_hash": bytes(32)},
+        pb.OUTPUT_BLOB_PROOF: {"blob_proof": other.blob_proof},
+        pb.OUTPUT_CELL_PROOFS: {"cell_proofs": b"".join(other.proofs)},
+        pb.OUTPUT_CELLS: {"cells": b"".join(other.cells)},
+    }
+
+    def answer(request, _):
+        fields = {k: v for output in request.options.outputs for k, v in lie[output].items()}
+        return pb.ProveResponse(results=[fields])
+
+    with scripted(Prove=answer) as flag:
+        kzg = load(server=flag.split("=")[1], trust=trust, timeout=LONG)
+        before = kzg.counts()
+        arguments = [truth.blob, 1] if name == "fk20_prove_blobs" else [truth.blob]
+        assert kzg.call(name, *arguments).outputs[0] == truth.commitment
+        assert Counter(kzg.counts()) - Counter(before) == {"fallback": 1, "outages": 1}
+
+
+def test_with_no_trust_a_blob_proof_is_verified_and_not_computed_again(load, server):
+    kzg, truth = load(server=server.address, trust="none", timeout=LONG), sample(0)
+
+    def prove_under(commitment):
+        expected = ckzg.compute_blob_kzg_proof(truth.blob, commitment, setup())
+        assert kzg.call("compute_blob_kzg_proof", truth.blob, commitment).outputs == (expected,)
+
+    assert where(kzg, lambda: prove_under(truth.commitment)) == {"service": 1}
+    assert where(kzg, lambda: prove_under(INFINITY)) == {"local": 1}
+    server.inject("blob-proof")
+    assert where(kzg, lambda: prove_under(truth.commitment)) == {"fallback": 1, "outages": 1}
+
+
+@pytest.mark.parametrize("trust", ["none", "proofs", "verdicts"])
+def test_what_ckzg_refuses_never_reaches_the_service(load, trust):
+    heard = []
+    rpcs = ["Prove", "Recover", "Open", "VerifyBlobs", "VerifyCells"]
+    with scripted(**dict.fromkeys(rpcs, lambda request, _: heard.append(request))) as flag:
+        kzg = load(server=flag.split("=")[1], trust=trust, timeout=LONG)
+        for name, arguments, refusal in malformed_calls():
+            assert (kzg.call(name, *arguments).code, kzg.refusal()) == (BADARGS, refusal), name
+    assert heard == []
+
+
+def test_the_second_opinion_overrules_a_trusted_service(load, server, capfd):
+    kzg = load(server=server.address, trust="verdicts", verify="both", timeout=LONG)
+    assert where(kzg, lambda: prove(kzg)) == {"service": 1}
+    server.inject("cell-proof")
+    assert where(kzg, lambda: prove(kzg)) == {"fallback": 1, "outages": 1}
+    assert "disagrees with the service in compute_cells_and" in capfd.readouterr().err
+
+
+def test_with_the_reference_code_no_verdict_comes_from_the_service(load, server):
+    kzg = load(server=server.address, trust="verdicts", verify="reference", timeout=LONG)
+    claim = sample(0).blob, sample(0).commitment, sample(0).blob_proof
+    assert where(kzg, lambda: kzg.call("verify_blob_kzg_proof", *claim)) == {"local": 1}
+
+
+@pytest.mark.parametrize("compression", [grpc.Compression.NoCompression, grpc.Compression.Gzip])
+@pytest.mark.parametrize("reply_mib", [4, 16])
+def test_a_reply_far_larger_than_a_right_one_costs_little(compression, reply_mib):
+    reply = pb.ProveResponse.FromString(b"\x0a\0" * (reply_mib << 19))
+
+    def answer(_, context):
+        context.set_compression(compression)
+        return reply
+
+    script = """
+        kzg = Kzg()
+        commit(kzg)
+        assert kzg.counts()["fallback"] == 1 and mib("VmHWM") < 200
+    """
+    with scripted(Prove=answer) as flag:
+        host(script, FK20_SERVER=flag.split("=")[1])
+
+
+def test_a_server_that_is_slower_than_the_timeout_fails_its_probes_too(load):
+    deadlines = []
+
+    def answer(_, context):
+        deadlines.append(context.time_remaining())
+        time.sleep(0.45)
+        context.abort(grpc.StatusCode.INTERNAL, "too late")
+
+    with scripted(Prove=answer) as flag:
+        kzg = load(server=flag.split("=")[1], timeout="200ms")
+        commit(kzg)
+        wait_until(lambda: len(deadlines) >= 3)
+    assert max(deadlines) < 0.25
 
 
 def test_a_frozen_server_holds_up_one_call_and_gets_the_work_back(load, server, capfd):
@@ -152,14 +254,14 @@ def test_tokens_certificates_and_priority_reach_the_server(load, tmp_path):
     with FaultyServer(*Identity(tmp_path, "server", ca).flags(), *access) as server:
         tls = {"tls_ca": ca.cert, "tls_cert": me.cert, "tls_key": me.key, "timeout": LONG}
         for token in [{"token": "sesame"}, {"token_file": tokens}]:
-            kzg = load(server=server.address, priority="bulk", **tls, **token)
+            kzg = load(server=server.address, priority="bulk", trust="verdicts", **tls, **token)
             assert kzg.call("blob_to_kzg_commitment", blob(7)).outputs == (tag(7),)
         assert server.metrics()['fk20_queue_seconds_count{priority="bulk"}'] == 2
 
 
 def test_calls_from_many_threads_wait_at_the_server_together(load):
     with FaultyServer() as server, ThreadPoolExecutor(16) as pool:
-        kzg = load(server=server.address, timeout=LONG)
+        kzg = load(server=server.address, trust="verdicts", timeout=LONG)
         first = server.occupy()
         calls = [pool.submit(kzg.call, "blob_to_kzg_commitment", blob(i)) for i in range(16)]
         server.wait_for("fk20_calls_in_flight", 17)
@@ -181,6 +283,6 @@ def test_calls_from_many_threads_wait_at_the_server_together(load):
 )
 def test_a_bad_setting_is_named_and_the_cpu_answers(load, capfd, name, value):
     kzg = load(server="unix:absent", **{name: value})
-    [line] = capfd.readouterr().err.splitlines()
+    [line] = [line for line in news(capfd.readouterr().err.splitlines()) if "reach" not in line]
     assert f"FK20_{name.upper()}: " in line
     assert kzg.call("compute_cells_and_kzg_proofs", sample(0).blob, null=(1,)).code == OK

@@ -53,12 +53,12 @@ QEMU = shutil.which(os.environ.get("FK20_QEMU", "qemu-x86_64"))
 
 
 @pytest.mark.skipif(not QEMU, reason="qemu-x86_64 is not installed, and FK20_QEMU is not set")
-@pytest.mark.parametrize("model", ["Haswell", "Nehalem"])
-def test_a_cpu_without_adx_is_refused_with_the_cause(model):
-    command = [QEMU, "-cpu", model, FK20D, "--listen=127.0.0.1:0"]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE)
-    assert done.returncode == 1
-    assert "this CPU lacks the ADX" in done.stderr
+def test_a_cpu_without_adx_passes_the_self_test(tmp_path):
+    launcher = tmp_path / "launch"
+    launcher.write_text(f'#!/bin/sh\nexec {QEMU} -cpu Nehalem {FK20D} "$@"\n')
+    launcher.chmod(0o755)
+    with Server("--engine=cpu", "--table_mib=6", binary=launcher) as server:
+        assert server.health() == "SERVING"
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])

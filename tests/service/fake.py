@@ -70,13 +70,13 @@ class FaultyServer(Server):
 
     def __init__(self, *flags: str, binary: str = FAKE_FK20D):
         self._folder = tempfile.TemporaryDirectory()
-        self._fault = Path(self._folder.name, "fault")
+        self.fault_file = Path(self._folder.name, "fault")
         super().__init__(
             "--metrics_listen=127.0.0.1:0",
             "--self_check=off",
             *flags,
             binary=binary,
-            env={"FK20_TEST_FAULT_FILE": str(self._fault)},
+            env={"FK20_TEST_FAULT_FILE": str(self.fault_file)},
         )
 
     def __exit__(self, error_type: object, *rest: object) -> None:
@@ -84,16 +84,16 @@ class FaultyServer(Server):
         super().__exit__(error_type, *rest)
 
     def inject(self, fault: str) -> None:
-        staged = self._fault.with_suffix(".new")
+        staged = self.fault_file.with_suffix(".new")
         staged.write_text(fault)
-        os.replace(staged, self._fault)
+        os.replace(staged, self.fault_file)
 
     def resume(self) -> None:
         self.inject("none")
 
     def held_batches(self) -> int:
         """How many batches a pause has held so far."""
-        held = self._fault.with_suffix(".held")
+        held = self.fault_file.with_suffix(".held")
         return held.stat().st_size if held.exists() else 0
 
     def occupy(self, priority: int = NORMAL, fault: str = "pause") -> Any:
