@@ -1,23 +1,24 @@
-"""The module in go/, outside the checkout, with our modules beside it."""
+"""The module in go/, outside the checkout."""
 
 import shutil
 from pathlib import Path
 
 from tests.drop_ins.commands import CACHE, CHECKOUT, HERE, Command
 
-GO_ETH_KZG = "github.com/crate-crypto/go-eth-kzg=../go-eth-kzg"
-C_KZG = "github.com/ethereum/c-kzg-4844/v2=../c-kzg-4844"
+GO_ETH_KZG = f"github.com/crate-crypto/go-eth-kzg={CHECKOUT}/client/go/go-eth-kzg"
+C_KZG = f"github.com/ethereum/c-kzg-4844/v2={CHECKOUT}/client/go/c-kzg-4844"
+PURE = f"fk20d={CHECKOUT}/client/go/fk20d"
 
 
 class Module:
     """`replacements` are what a user would add to go.mod."""
 
     def __init__(self, name: str, *replacements: str, cgo: bool = True):
-        shutil.copytree(CHECKOUT / "client/go", CACHE / "go", dirs_exist_ok=True)
+
         self.folder, self.cgo = CACHE / "go" / name, cgo
         shutil.rmtree(self.folder, ignore_errors=True)
         shutil.copytree(HERE / "go", self.folder)
-        lines = [f"-replace={line}" for line in ["fk20d=../fk20d", *replacements]]
+        lines = [f"-replace={line}" for line in [PURE, *replacements]]
         self.go("mod", "edit", *lines).run()
 
     def go(self, *words: str | Path) -> Command:

@@ -16,12 +16,12 @@ KZG4844 = "github.com/ethereum/go-ethereum/crypto/kzg4844"
 
 
 @pytest.fixture(scope="module")
-def geth(package):
+def geth():
     return Module("geth", GO_ETH_KZG)
 
 
 @pytest.fixture(scope="module")
-def prysm(package):
+def prysm():
     return Module("prysm", C_KZG)
 
 
@@ -51,6 +51,32 @@ def test_its_errors_are_the_published_modules(geth, pure):
 @every_place
 def test_our_c_kzg_binding(prysm, start_server, place):
     check(Command([prysm.build("ckzg"), SETUP]), place, start_server)
+
+
+def test_both_in_one_program_share_one_library(server, remote):
+    module = Module("both", GO_ETH_KZG, C_KZG)
+    assert Command([module.build("both", "-tags=both"), SETUP]).run(**remote).split() == [
+        "true",
+        "2",
+        "2",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("module", "path"),
+    [
+        ("geth", "github.com/crate-crypto/go-eth-kzg"),
+        ("prysm", "github.com/ethereum/c-kzg-4844/v2/bindings/go"),
+    ],
+)
+def test_a_stand_in_has_the_whole_public_api(request, pure, module, path):
+    api, published = Command([pure.build("api")]), Module("published")
+    ours, theirs = (
+        set(api.run(each.go("list", "-f={{.Dir}}", path).run().strip()).splitlines())
+        for each in (request.getfixturevalue(module), published)
+    )
+    assert len(theirs) > 20
+    assert theirs - ours == set()
 
 
 # Each also has the other library as it was published, which for c-kzg defines the same C names.
@@ -83,7 +109,9 @@ def test_the_pure_client_without_cgo(pure, server, remote):
 
 @pytest.fixture(scope="module")
 def start_load(pure):
-    load = Command([pure.build("load")], variables={"FK20_TIMEOUT": f"{TIMEOUT}s"})
+    load = Command(
+        [pure.build("load")], variables={"FK20_TIMEOUT": f"{TIMEOUT}s", "FK20_TRUST": "verdicts"}
+    )
     return lambda target: load.start({"FK20_SERVER": target}, stdout=subprocess.PIPE)
 
 

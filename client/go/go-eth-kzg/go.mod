@@ -1,8 +1,11 @@
 module github.com/crate-crypto/go-eth-kzg
 
-go 1.22
+go 1.24.0
 
-require github.com/consensys/gnark-crypto v0.16.0
+require (
+	github.com/consensys/gnark-crypto v0.16.0
+	github.com/supranational/blst v0.3.14
+)
 
 require (
 	github.com/bits-and-blooms/bitset v1.20.0 // indirect

@@ -49,54 +49,15 @@ func DeserializeScalar(scalar Scalar) (fr.Element, error) {
 }
 
 // DeserializeBlob reads each of a blob's field elements.
-func DeserializeBlob(blob *Blob) ([]fr.Element, error) {
+func DeserializeBlob(blob *Blob) (values []fr.Element, err error) {
 	if blob == nil {
 		return nil, ErrDeserializeNilInput
 	}
-	return deserializeScalars(blob[:])
-}
-
-func deserializeScalars(packed []byte) (values []fr.Element, err error) {
-	values = make([]fr.Element, len(packed)/SerializedScalarSize)
+	values = make([]fr.Element, ScalarsPerBlob)
 	for i := range values {
-		if values[i], err = DeserializeScalar(Scalar(packed[i*SerializedScalarSize:])); err != nil {
+		if values[i], err = DeserializeScalar(Scalar(blob[i*SerializedScalarSize:])); err != nil {
 			return nil, err
 		}
 	}
 	return values, nil
-}
-
-// blame finds go-eth-kzg's error for the first of the inputs that is malformed. libfk20 says only
-// that one is.
-func blame(inputs ...any) error {
-	for _, input := range inputs {
-		var err error
-		switch value := input.(type) {
-		case Scalar:
-			_, err = DeserializeScalar(value)
-		case KZGCommitment:
-			_, err = DeserializeKZGCommitment(value)
-		case KZGProof:
-			_, err = DeserializeKZGProof(value)
-		case *Blob:
-			_, err = DeserializeBlob(value)
-		case *Cell:
-			if value == nil {
-				return ErrDeserializeNilInput
-			}
-			_, err = deserializeScalars(value[:])
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return errMalformed
-}
-
-func each[T any](values []T) []any {
-	boxed := make([]any, len(values))
-	for i, value := range values {
-		boxed[i] = value
-	}
-	return boxed
 }

@@ -1,7 +1,6 @@
 package goethkzg
 
-// #cgo pkg-config: fk20
-// #cgo CFLAGS: -DFK20_PREFIXED_SYMBOLS
+// #cgo CPPFLAGS: -DFK20_PREFIXED_SYMBOLS -I${SRCDIR}/../../c
 // #include <fk20.h>
 import "C"
 
@@ -10,6 +9,8 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+
+	"github.com/crate-crypto/go-eth-kzg/internal/core"
 )
 
 type (
@@ -62,11 +63,9 @@ func CheckTrustedSetupIsWellFormed(setup *JSONTrustedSetup) error {
 }
 
 func newContext(load func(*C.KZGSettings) C.C_KZG_RET) (*Context, error) {
-	runtime.LockOSThread() // The last error is the thread's.
-	defer runtime.UnlockOSThread()
 	settings := new(C.KZGSettings)
-	if load(settings) != C.C_KZG_OK {
-		return nil, fmt.Errorf("cannot load the trusted setup: %s", C.GoString(C.fk20_last_error()))
+	if outcome := core.Run(func() code { return load(settings) }); outcome.Code != C.C_KZG_OK {
+		return nil, fmt.Errorf("cannot load the trusted setup: %s", outcome.Text)
 	}
 	runtime.SetFinalizer(settings, func(s *C.KZGSettings) { C.free_trusted_setup(s) })
 	return &Context{settings}, nil

@@ -20,6 +20,9 @@ const (
 	CellsPerExtBlob      = 128
 )
 
+// DomSepProtocol begins the input of the hash that gives a blob proof's challenge.
+const DomSepProtocol = "FSBLOBVERIFY_V1_"
+
 type (
 	// G1Point is a compressed point of G1.
 	G1Point [CompressedG1Size]byte
@@ -59,10 +62,4 @@ var (
 	ErrNumProofsCheck                  = errors.New("expected number of proofs to be `CellsPerExtBlob`")
 
 	errFalseProof = errors.New("can't verify opening proof")
-)
-
-// The errors that go-eth-kzg does not have.
-var (
-	errInconsistentCells = errors.New("the cells do not belong to one blob")
-	errMalformed         = errors.New("malformed input")
 )

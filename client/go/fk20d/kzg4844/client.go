@@ -11,11 +11,10 @@ import (
 
 	geth "github.com/ethereum/go-ethereum/crypto/kzg4844"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
 	"fk20d/fk20v1"
-	"fk20d/internal/replicas"
+	"fk20d/internal/service"
 )
 
 const (
@@ -29,7 +28,7 @@ const (
 // go-ethereum's code at once, until the service has answered a probe. Any goroutine may use it.
 type Client struct {
 	options Options
-	pool    *replicas.Pool // Nil without a server.
+	pool    *service.Pool // Nil without a server.
 	open    context.Context
 	close   context.CancelFunc
 
@@ -61,15 +60,17 @@ func New(options Options) (*Client, error) {
 		c.options.OnChange = c.logChange
 	}
 	var err error
-	if c.pool, err = replicas.NewPool(options.Server, options.TLS); err != nil {
+	if c.pool, err = service.NewPool(service.Config{Server: options.Server, Token: options.Token, SetupDigest: mainnetSetupDigest, TLS: options.TLS, Patient: options.NoFallback}); err != nil {
 		return nil, err
 	}
 	c.open, c.close = context.WithCancel(context.Background())
-	if !options.NoFallback {
+	if !options.NoFallback || c.checksCommitments() {
 		go geth.BlobToCommitment(new(Blob)) // go-ethereum takes seconds to load its setup.
 	}
 	return c, nil
 }
+
+func (c *Client) checksCommitments() bool { return c.options.Verify || c.options.CheckCommitments }
 
 // Close ends the connections and the probes.
 func (c *Client) Close() {
@@ -95,7 +96,7 @@ func (c *Client) logChange(cause error) {
 // A job is one call, in each place where it can be done.
 type job[T any] struct {
 	remote func(context.Context, fk20v1.KzgServiceClient) (T, error)
-	verify func(T) error
+	verify func(T) error // Nil if the service is trusted with it.
 	local  func() (T, error)
 }
 
@@ -143,20 +144,11 @@ func count[T any](counter *atomic.Uint64, work func() (T, error)) (T, error) {
 func ask[T any](ctx context.Context, c *Client, j job[T]) (none T, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, c.options.Timeout)
 	defer cancel()
-	headers := metadata.Pairs("fk20-setup-digest", mainnetSetupDigest)
-	if c.options.Token != "" {
-		headers.Set("authorization", "Bearer "+c.options.Token)
-	}
-	var result T
-	err := c.pool.Do(metadata.NewOutgoingContext(ctx, headers), c.options.NoFallback,
-		func(ctx context.Context, service fk20v1.KzgServiceClient) (err error) {
-			result, err = j.remote(ctx, service)
-			return err
-		})
+	result, err := j.remote(ctx, fk20v1.NewKzgServiceClient(connection{pool: c.pool}))
 	if err != nil {
 		return none, err
 	}
-	if c.options.Verify && j.verify(result) != nil {
+	if j.verify != nil && j.verify(result) != nil {
 		return none, status.Error(codes.DataLoss, "the service gave a wrong result")
 	}
 	return result, nil
@@ -181,7 +173,7 @@ func (c *Client) setAway(away bool, cause error) (changed bool) {
 // probe proves a blob, since a server whose engine hangs or lies still passes a health check.
 func (c *Client) probe() {
 	blobs := []Blob{{31: 1}}
-	for pause := firstProbePause; replicas.Pause(c.open, pause); pause = min(2*pause, longestProbePause) {
+	for pause := firstProbePause; service.Pause(c.open, pause); pause = min(2*pause, longestProbePause) {
 		if _, err := ask(c.open, c, c.sidecarJob(blobs)); err == nil {
 			c.setAway(false, nil)
 			return

@@ -23,19 +23,14 @@ import (
 // These are go-ethereum's own types.
 type (
 	Blob       = geth.Blob
-	Cell       = geth.Cell
 	Claim      = geth.Claim
 	Commitment = geth.Commitment
 	Point      = geth.Point
 	Proof      = geth.Proof
 )
 
-// And its constants.
-const (
-	CellProofsPerBlob = geth.CellProofsPerBlob
-	CellsPerBlob      = geth.CellsPerBlob
-	DataPerBlob       = geth.DataPerBlob
-)
+// CellProofsPerBlob is go-ethereum's.
+const CellProofsPerBlob = geth.CellProofsPerBlob
 
 // Default is the client of the package's functions. It reads the environment on first use. If that
 // cannot be right, it logs why and leaves the work to go-ethereum.
@@ -87,19 +82,6 @@ func CalcBlobHashV1(hasher hash.Hash, commitment *Commitment) [32]byte {
 // IsValidVersionedHash is go-ethereum's.
 func IsValidVersionedHash(h []byte) bool { return geth.IsValidVersionedHash(h) }
 
-// ComputeCells is go-ethereum's.
-func ComputeCells(blobs []Blob) ([]Cell, error) { return geth.ComputeCells(blobs) }
-
-// RecoverBlobs is go-ethereum's.
-func RecoverBlobs(cells []Cell, cellIndices []uint64) ([]Blob, error) {
-	return geth.RecoverBlobs(cells, cellIndices)
-}
-
-// RecoverCells is go-ethereum's.
-func RecoverCells(cells []Cell, cellIndices []uint64) ([]Cell, error) {
-	return geth.RecoverCells(cells, cellIndices)
-}
-
 // VerifyProof is go-ethereum's.
 func VerifyProof(commitment Commitment, point Point, claim Claim, proof Proof) error {
 	return geth.VerifyProof(commitment, point, claim, proof)
@@ -113,9 +95,4 @@ func VerifyBlobProof(blob *Blob, commitment Commitment, proof Proof) error {
 // VerifyCellProofs is go-ethereum's.
 func VerifyCellProofs(blobs []Blob, commitments []Commitment, proofs []Proof) error {
 	return geth.VerifyCellProofs(blobs, commitments, proofs)
-}
-
-// VerifyCells is go-ethereum's.
-func VerifyCells(cells []Cell, commitments []Commitment, proofs []Proof, cellIndices []uint64) error {
-	return geth.VerifyCells(cells, commitments, proofs, cellIndices)
 }

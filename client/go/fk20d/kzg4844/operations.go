@@ -39,9 +39,12 @@ func (c *Client) NewSidecar(ctx context.Context, blobs []Blob) (*types.BlobTxSid
 
 func (c *Client) sidecarJob(blobs []Blob) job[*types.BlobTxSidecar] {
 	var blamed error // By the service, and confirmed here.
-	return job[*types.BlobTxSidecar]{
+	j := job[*types.BlobTxSidecar]{
 		remote: func(ctx context.Context, service fk20v1.KzgServiceClient) (*types.BlobTxSidecar, error) {
 			request := c.request(commitmentOutput, cellProofsOutput)
+			if c.options.CheckCommitments && !c.options.Verify {
+				request.Options.Outputs = append(request.Options.Outputs, blobProofOutput)
+			}
 			for i := range blobs {
 				request.Blobs = append(request.Blobs, blobs[i][:])
 			}
@@ -52,6 +55,9 @@ func (c *Client) sidecarJob(blobs []Blob) job[*types.BlobTxSidecar] {
 			if err != nil {
 				return nil, err
 			}
+			if err := checkCommitments(request, results); err != nil {
+				return nil, err
+			}
 			sidecar := types.NewBlobTxSidecar(types.BlobSidecarVersion1, blobs, nil, nil)
 			for _, result := range results {
 				sidecar.Commitments = append(sidecar.Commitments, Commitment(result.Commitment))
@@ -59,7 +65,6 @@ func (c *Client) sidecarJob(blobs []Blob) job[*types.BlobTxSidecar] {
 			}
 			return sidecar, nil
 		},
-		verify: func(s *types.BlobTxSidecar) error { return geth.VerifyCellProofs(s.Blobs, s.Commitments, s.Proofs) },
 		local: func() (*types.BlobTxSidecar, error) {
 			if blamed != nil {
 				return nil, blamed
@@ -67,6 +72,27 @@ func (c *Client) sidecarJob(blobs []Blob) job[*types.BlobTxSidecar] {
 			return localSidecar(blobs)
 		},
 	}
+	if c.options.Verify {
+		j.verify = func(s *types.BlobTxSidecar) error { return geth.VerifyCellProofs(s.Blobs, s.Commitments, s.Proofs) }
+	}
+	return j
+}
+
+// checkCommitments does so if the request asked for them and their blob proofs.
+func checkCommitments(request *fk20v1.ProveRequest, results []*fk20v1.BlobResult) error {
+	if outputs := request.Options.Outputs; !slices.Contains(outputs, commitmentOutput) || !slices.Contains(outputs, blobProofOutput) {
+		return nil
+	}
+	var group errgroup.Group
+	for i, result := range results {
+		group.Go(func() error {
+			return geth.VerifyBlobProof((*Blob)(request.Blobs[i]), Commitment(result.Commitment), Proof(result.BlobProof))
+		})
+	}
+	if group.Wait() != nil {
+		return status.Error(codes.DataLoss, "the service gave a wrong commitment")
+	}
+	return nil
 }
 
 // confirmBlame returns a *BadBlobError if the status names a blob that go-ethereum refuses too.
@@ -105,7 +131,11 @@ func localSidecar(blobs []Blob) (*types.BlobTxSidecar, error) {
 // BlobToCommitment returns what go-ethereum's does, as do the methods below.
 func (c *Client) BlobToCommitment(ctx context.Context, blob *Blob) (Commitment, error) {
 	local := func() (Commitment, error) { return geth.BlobToCommitment(blob) }
-	return proveOne(ctx, c, blob, c.request(commitmentOutput), local,
+	request := c.request(commitmentOutput)
+	if c.options.CheckCommitments {
+		request = c.request(commitmentOutput, blobProofOutput)
+	}
+	return proveOne(ctx, c, blob, request, local,
 		func(r *fk20v1.BlobResult) Commitment { return Commitment(r.Commitment) })
 }
 
@@ -117,7 +147,7 @@ func (c *Client) ComputeBlobProof(ctx context.Context, blob *Blob, commitment Co
 	return proveOne(ctx, c, blob, request, local, func(r *fk20v1.BlobResult) Proof { return Proof(r.BlobProof) })
 }
 
-// proveOne is for one MSM, which costs as much to check as to compute.
+// proveOne is for one MSM, which is done here if the service is not trusted at all.
 func proveOne[T any](ctx context.Context, c *Client, blob *Blob, request *fk20v1.ProveRequest,
 	local func() (T, error), pick func(*fk20v1.BlobResult) T,
 ) (T, error) {
@@ -127,6 +157,9 @@ func proveOne[T any](ctx context.Context, c *Client, blob *Blob, request *fk20v1
 	request.Blobs = [][]byte{blob[:]}
 	return run(ctx, c, job[T]{local: local, remote: func(ctx context.Context, service fk20v1.KzgServiceClient) (none T, _ error) {
 		results, err := prove(ctx, service, request)
+		if err == nil {
+			err = checkCommitments(request, results)
+		}
 		if err != nil {
 			return none, err
 		}

@@ -1,16 +1,17 @@
 package kzg4844
 
 import (
+	"cmp"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"strconv"
 	"strings"
 	"time"
 
 	"fk20d/fk20v1"
+	"fk20d/internal/service"
 )
 
 // Options configure a Client. With the zero value, go-ethereum does all the work.
@@ -27,6 +28,9 @@ type Options struct {
 	Priority fk20v1.Priority
 	// Verify checks the service's results here, and takes a wrong one for an outage.
 	Verify bool
+	// CheckCommitments does so for commitments alone, by their blob proofs. A rollup that checks a
+	// fetched blob by its commitment otherwise lets the service decide what it accepts.
+	CheckCommitments bool
 	// NoFallback returns the service's failures. Once the service has answered, a call then retries
 	// until its timeout.
 	NoFallback bool
@@ -35,15 +39,9 @@ type Options struct {
 	OnChange func(cause error)
 }
 
-// OptionsFromEnvironment reads the FK20_ variables that libfk20 reads.
+// OptionsFromEnvironment reads the FK20_ variables for the service, as libfk20 reads them.
 func OptionsFromEnvironment() (Options, error) {
 	o := Options{Server: os.Getenv("FK20_SERVER"), Token: os.Getenv("FK20_TOKEN")}
-	secure := func() *tls.Config {
-		if o.TLS == nil {
-			o.TLS = new(tls.Config)
-		}
-		return o.TLS
-	}
 	var failures []error
 	read := func(name string, parse func(string) error) {
 		if value := os.Getenv(name); value != "" {
@@ -56,38 +54,65 @@ func OptionsFromEnvironment() (Options, error) {
 		o.Token, err = firstToken(path)
 		return err
 	})
-	read("FK20_TLS", func(value string) error {
-		on, err := strconv.ParseBool(value)
-		if on {
-			secure()
-		}
-		return err
-	})
-	read("FK20_TLS_CA", func(path string) (err error) {
-		secure().RootCAs, err = readCA(path)
-		return err
-	})
-	read("FK20_TLS_CERT", func(path string) error {
-		pair, err := tls.LoadX509KeyPair(path, os.Getenv("FK20_TLS_KEY"))
-		secure().Certificates = []tls.Certificate{pair}
-		return err
-	})
-	read("FK20_TLS_SERVER_NAME", func(name string) error {
-		secure().ServerName = name
-		return nil
-	})
 	read("FK20_TIMEOUT", func(value string) (err error) {
-		o.Timeout, err = time.ParseDuration(value)
+		o.Timeout, err = parseTimeout(value)
 		return err
 	})
-	read("FK20_PRIORITY", oneOf(&o.Priority, "urgent, normal or bulk", map[string]fk20v1.Priority{
+	read("FK20_PRIORITY", oneOf(&o.Priority, "normal or urgent or bulk", map[string]fk20v1.Priority{
 		"urgent": fk20v1.Priority_PRIORITY_URGENT,
 		"normal": fk20v1.Priority_PRIORITY_UNSPECIFIED,
 		"bulk":   fk20v1.Priority_PRIORITY_BULK,
 	}))
-	read("FK20_TRUST", oneOf(&o.Verify, "none, proofs or verdicts",
-		map[string]bool{"none": true, "proofs": false, "verdicts": false}))
+	trust := "proofs"
+	read("FK20_TRUST", oneOf(&trust, "none or proofs or verdicts",
+		map[string]string{"none": "none", "proofs": "proofs", "verdicts": "verdicts"}))
+	o.Verify, o.CheckCommitments = trust == "none", trust != "verdicts"
+
+	var secure bool
+	read("FK20_TLS", func(value string) error { return oneOf(&secure, "1 or 0", switches)(strings.ToLower(value)) })
+	var ca, certificate, key string
+	for name, pem := range map[string]*string{"FK20_TLS_CA": &ca, "FK20_TLS_CERT": &certificate, "FK20_TLS_KEY": &key} {
+		read(name, func(path string) (err error) {
+			secure = true
+			*pem, err = readSmallFile(path)
+			return err
+		})
+	}
+	if serverName := os.Getenv("FK20_TLS_SERVER_NAME"); secure || serverName != "" {
+		var err error
+		o.TLS, err = service.TLSConfig(ca, certificate, key, serverName)
+		failures = append(failures, err)
+	}
 	return o, errors.Join(failures...)
+}
+
+var switches = map[string]bool{
+	"1": true, "true": true, "t": true, "yes": true, "y": true, "on": true,
+	"0": false, "false": false, "f": false, "no": false, "n": false, "off": false,
+}
+
+func parseTimeout(text string) (time.Duration, error) {
+	const year = 365 * 24 * time.Hour
+	if strings.TrimPrefix(text, "+") == "inf" {
+		return year, nil
+	}
+	if timeout, err := time.ParseDuration(text); err == nil && timeout > 0 {
+		return min(timeout, year), nil
+	}
+	return 0, errors.New("expected a duration such as 500ms or 2s")
+}
+
+func readSmallFile(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, 1<<20+1))
+	if len(content) > 1<<20 {
+		err = cmp.Or(err, errors.New("the file is over 1 MiB"))
+	}
+	return string(content), err
 }
 
 func oneOf[T any](into *T, names string, choices map[string]T) func(string) error {
@@ -103,23 +128,14 @@ func oneOf[T any](into *T, names string, choices map[string]T) func(string) erro
 
 // firstToken reads a file of the server's form: a token at the start of each line, and '#' before a comment.
 func firstToken(path string) (string, error) {
-	text, err := os.ReadFile(path)
+	text, err := readSmallFile(path)
 	if err != nil {
 		return "", err
 	}
-	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		if words := strings.Fields(line); len(words) > 0 && words[0][0] != '#' {
 			return words[0], nil
 		}
 	}
 	return "", errors.New("the file holds no token")
-}
-
-func readCA(path string) (*x509.CertPool, error) {
-	text, err := os.ReadFile(path)
-	pool := x509.NewCertPool()
-	if err == nil && !pool.AppendCertsFromPEM(text) {
-		err = errors.New("the file holds no PEM certificate")
-	}
-	return pool, err
 }

@@ -4,8 +4,7 @@
 // An outage of the service is never an error. Every operation panics unless a setup is loaded.
 package ckzg4844
 
-// #cgo pkg-config: fk20
-// #cgo CFLAGS: -DFK20_PREFIXED_SYMBOLS
+// #cgo CPPFLAGS: -DFK20_PREFIXED_SYMBOLS -I${SRCDIR}/../../../../c
 // #include <fk20.h>
 // #include <stdlib.h>
 import "C"

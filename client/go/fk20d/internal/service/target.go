@@ -1,4 +1,4 @@
-package replicas
+package service
 
 import (
 	"cmp"
@@ -24,6 +24,8 @@ func parseTarget(text string) (target, error) {
 	switch scheme, rest, _ := strings.Cut(text, ":"); scheme {
 	case "unix":
 		return fixed("localhost", text)
+	case "unix-abstract":
+		return fixed("localhost", "unix:@"+rest)
 	case "ipv4", "ipv6":
 		addresses := strings.Split(rest, ",")
 		return fixed(addresses[0], addresses...)
