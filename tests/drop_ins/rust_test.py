@@ -16,10 +16,18 @@ def projects(copy_out):
     return copy_out(HERE / "rust", "rust")
 
 
+@pytest.fixture(scope="module")
+def transport(package):
+    """The package is not in /opt/fk20, where a program would look by itself."""
+    return {"FK20_TRANSPORT": f"{package}/lib/fk20/libfk20_grpc.so"}
+
+
 def build(project, *flags):
-    """The folder of its programs."""
+    """The folder of its programs. As in reth's recipes, RUSTFLAGS overrides any file's flags."""
     target = CACHE / f"target-{project.name}"
-    Command(["cargo", "build", "--quiet", f"--target-dir={target}", *flags], project).run()
+    Command(["cargo", "build", "--quiet", f"--target-dir={target}", *flags], project).run(
+        RUSTFLAGS="-Ctarget-cpu=x86-64-v2"
+    )
     return target / "debug"
 
 
@@ -28,17 +36,21 @@ def alloy(package, projects):
     config = (package / "share/cargo/c-kzg.toml").read_text().replace("/opt/fk20", str(package))
     (projects / "alloy/.cargo").mkdir()
     (projects / "alloy/.cargo/config.toml").write_text(config)
-    return build(projects / "alloy")
+    programs = build(projects / "alloy")
+    assert "fk20" not in Command(["ldd", programs / "runner"]).run()
+    return programs
 
 
 @every_place
-def test_the_c_kzg_crate(alloy, start_server, place):
-    check(Command([alloy / "runner"]), place, start_server)
+def test_the_c_kzg_crate(alloy, transport, start_server, place):
+    check(Command([alloy / "runner"], variables=transport), place, start_server)
 
 
-def test_alloy_builds_and_validates_a_sidecar(alloy, server):
+def test_alloy_builds_and_validates_a_sidecar(alloy, transport, server):
     lines = (
-        Command([alloy / "sidecar"]).run(FK20_SERVER=server.address, FK20_TIMEOUT="2m").splitlines()
+        Command([alloy / "sidecar"], variables=transport)
+        .run(FK20_SERVER=server.address, FK20_TIMEOUT="2m")
+        .splitlines()
     )
     assert len(lines) == 2
     for blob, proofs in (map(bytes.fromhex, line.split()) for line in lines):
@@ -47,8 +59,8 @@ def test_alloy_builds_and_validates_a_sidecar(alloy, server):
 
 
 @pytest.fixture(scope="module")
-def lighthouse(package, projects, copy_out, tmp_path_factory):
-    """One program, with the published crate and with ours."""
+def lighthouse(projects, transport, tmp_path_factory):
+    """One program, with the published crate and with ours. Our 0.9 is a door to our 0.10."""
     folder, project = tmp_path_factory.mktemp("lighthouse"), projects / "lighthouse"
     points = ["0x" + word for word in SETUP.read_text().split()[2:]]
     sections = {
@@ -58,11 +70,15 @@ def lighthouse(package, projects, copy_out, tmp_path_factory):
     }
     (folder / "setup.json").write_text(json.dumps(sections))
     shutil.copy(build(project) / "like-lighthouse", folder / "published")
-    ours = copy_out(CHECKOUT / "client/rust/rust_eth_kzg", "rust_eth_kzg")
+    ours = CHECKOUT / "client/rust/rust_eth_kzg-0.9"
     with (project / "Cargo.toml").open("a") as manifest:
         manifest.write(f'[patch.crates-io]\nrust_eth_kzg = {{ path = "{ours}" }}\n')
     shutil.copy(build(project) / "like-lighthouse", folder / "ours")
-    return {name: Command([folder / name, folder / "setup.json"]) for name in ["published", "ours"]}
+    assert "patch.unused" not in (project / "Cargo.lock").read_text()
+    return {
+        name: Command([folder / name, folder / "setup.json"], variables=transport)
+        for name in ["published", "ours"]
+    }
 
 
 @every_place

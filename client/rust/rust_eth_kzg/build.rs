@@ -1,10 +1,22 @@
+use std::path::Path;
+
 fn main() {
-    let folder = pkg_config::get_variable("fk20", "libdir")
-        .expect("libfk20 is not installed: add its lib/pkgconfig folder to PKG_CONFIG_PATH");
-    // pkg-config puts a backslash before a space.
-    println!(
-        "cargo:rustc-env=LIBFK20={}/libfk20.so",
-        folder.replace("\\ ", " ")
-    );
+    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../..");
+    let mut build = cc::Build::new();
+    build.cpp(true).std("c++20").opt_level(2).debug(false);
+    build.warnings(false).include(&checkout);
+    // The service's transport comes with the package, which need not be installed.
+    if let Ok(folder) = pkg_config::get_variable("fk20", "libdir") {
+        // pkg-config puts a backslash before a space.
+        let quoted = format!("{:?}", folder.replace("\\ ", " "));
+        build.define("FK20_INSTALLED_LIB", quoted.as_str());
+    }
+    // It is not called fk20, since the program may link the package's libfk20.a too.
+    build
+        .file(checkout.join("client/c/libfk20.cc"))
+        .compile("fk20_core");
+    for folder in ["kernels", "client/c"] {
+        println!("cargo:rerun-if-changed={}", checkout.join(folder).display());
+    }
     println!("cargo:rerun-if-env-changed=PKG_CONFIG_PATH");
 }

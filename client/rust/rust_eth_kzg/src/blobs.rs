@@ -1,8 +1,8 @@
 //! The functions of EIP-4844. Each unsafe call passes arrays of the sizes that fk20.h gives.
 
-use crate::blame::Input::{self, Points, Scalars};
 use crate::errors::{Eip4844Error, ProofError};
-use crate::ffi::{accepted, FK20};
+use crate::ffi;
+use crate::refusals::Argument::{self, Blobs, Commitments, Proofs, Y, Z};
 use crate::{
     pack, BlobRef, Bytes48Ref, DASContext, Error, KZGCommitment, KZGProof, SerializedScalar,
 };
@@ -15,24 +15,19 @@ fn verdict(ok: bool) -> Result<(), Error> {
     ok.then_some(()).ok_or(refuse(ProofError::InvalidProof))
 }
 
-impl DASContext {
-    fn check(&self, code: i32, inputs: &[Input]) -> Result<(), Error> {
-        if accepted(code) {
-            return Ok(());
-        }
-        Err(Error::EIP4844(Eip4844Error::Serialization(
-            self.blame(inputs),
-        )))
-    }
+fn check(code: i32, arguments: &[(Argument, &[u8])]) -> Result<(), Error> {
+    ffi::check(code)
+        .map_err(|why| Error::EIP4844(Eip4844Error::Serialization(why.blame(arguments))))
+}
 
+impl DASContext {
     pub fn blob_to_kzg_commitment(&self, blob: BlobRef) -> Result<KZGCommitment, Error> {
         let mut commitment = [0; 48];
         let code = unsafe {
-            (FK20.blob_to_kzg_commitment)(commitment.as_mut_ptr(), blob.as_ptr(), &self.settings)
+            ffi::blob_to_kzg_commitment(commitment.as_mut_ptr(), blob.as_ptr(), &self.settings)
         };
-        accepted(code)
-            .then_some(commitment)
-            .ok_or_else(|| Error::Serialization(self.blame(&[Scalars(blob)])))
+        ffi::check(code).map_err(|why| Error::Serialization(why.blame(&[(Blobs, blob)])))?;
+        Ok(commitment)
     }
 
     pub fn compute_kzg_proof(
@@ -42,7 +37,7 @@ impl DASContext {
     ) -> Result<(KZGProof, SerializedScalar), Error> {
         let (mut proof, mut y) = ([0; 48], [0; 32]);
         let code = unsafe {
-            (FK20.compute_kzg_proof)(
+            ffi::compute_kzg_proof(
                 proof.as_mut_ptr(),
                 y.as_mut_ptr(),
                 blob.as_ptr(),
@@ -50,7 +45,7 @@ impl DASContext {
                 &self.settings,
             )
         };
-        self.check(code, &[Scalars(blob), Scalars(&z)])?;
+        check(code, &[(Blobs, blob), (Z, &z)])?;
         Ok((proof, y))
     }
 
@@ -61,14 +56,14 @@ impl DASContext {
     ) -> Result<KZGProof, Error> {
         let mut proof = [0; 48];
         let code = unsafe {
-            (FK20.compute_blob_kzg_proof)(
+            ffi::compute_blob_kzg_proof(
                 proof.as_mut_ptr(),
                 blob.as_ptr(),
                 commitment.as_ptr(),
                 &self.settings,
             )
         };
-        self.check(code, &[Scalars(blob), Points(commitment)])?;
+        check(code, &[(Blobs, blob), (Commitments, commitment)])?;
         Ok(proof)
     }
 
@@ -81,7 +76,7 @@ impl DASContext {
     ) -> Result<(), Error> {
         let mut ok = false;
         let code = unsafe {
-            (FK20.verify_kzg_proof)(
+            ffi::verify_kzg_proof(
                 &mut ok,
                 commitment.as_ptr(),
                 z.as_ptr(),
@@ -90,9 +85,9 @@ impl DASContext {
                 &self.settings,
             )
         };
-        self.check(
+        check(
             code,
-            &[Points(commitment), Points(proof), Scalars(&z), Scalars(&y)],
+            &[(Commitments, commitment), (Proofs, proof), (Z, &z), (Y, &y)],
         )?;
         verdict(ok)
     }
@@ -125,7 +120,7 @@ impl DASContext {
         let (blobs, commitments, proofs) = (pack(&blobs), pack(&commitments), pack(&proofs));
         let mut ok = false;
         let code = unsafe {
-            (FK20.verify_blob_kzg_proof_batch)(
+            ffi::verify_blob_kzg_proof_batch(
                 &mut ok,
                 blobs.as_ptr(),
                 commitments.as_ptr(),
@@ -134,9 +129,13 @@ impl DASContext {
                 &self.settings,
             )
         };
-        self.check(
+        check(
             code,
-            &[Scalars(&blobs), Points(&commitments), Points(&proofs)],
+            &[
+                (Blobs, &blobs),
+                (Commitments, &commitments),
+                (Proofs, &proofs),
+            ],
         )?;
         verdict(ok)
     }

@@ -2,60 +2,52 @@
 
 use std::{array, ptr};
 
-use crate::blame::Input::{Points, Scalars};
 use crate::constants::{
     BYTES_PER_CELL, CELLS_PER_EXT_BLOB as CELLS, FIELD_ELEMENTS_PER_BLOB,
     FIELD_ELEMENTS_PER_EXT_BLOB,
 };
 use crate::errors::{ProofError, RecoveryError, ReedSolomonError, VerifierError};
-use crate::ffi::{accepted, FK20};
+use crate::ffi::{self, Refusal};
+use crate::refusals::{fault, Argument};
 use crate::{pack, BlobRef, Bytes48Ref, Cell, CellIndex, CellRef, DASContext, Error, KZGProof};
 
 type Cells = [Cell; CELLS];
 type Proofs = [KZGProof; CELLS];
 
-/// The cells that `fill` writes, unless libfk20 refuses its input.
-fn cells_from(fill: impl FnOnce(*mut u8) -> i32) -> Option<Cells> {
+/// The cells that `fill` writes.
+fn cells_from(fill: impl FnOnce(*mut u8) -> i32) -> Result<Cells, Refusal> {
     let mut cells = vec![[0; BYTES_PER_CELL]; CELLS];
-    accepted(fill(cells.as_mut_ptr().cast())).then(|| array::from_fn(|i| Box::new(cells[i])))
+    ffi::check(fill(cells.as_mut_ptr().cast()))?;
+    Ok(array::from_fn(|i| Box::new(cells[i])))
 }
 
-fn first_out_of_range(cell_indices: &[CellIndex]) -> Option<CellIndex> {
-    cell_indices
-        .iter()
-        .copied()
-        .find(|&index| index >= CELLS as u64)
-}
-
-fn check_recovery(cell_indices: &[CellIndex], num_cells: usize) -> Result<(), RecoveryError> {
-    if cell_indices.len() != num_cells {
-        Err(RecoveryError::NumCellIndicesNotEqualToNumCells {
-            num_cell_indices: cell_indices.len(),
-            num_cells,
-        })
-    } else if let Some(cell_index) = first_out_of_range(cell_indices) {
-        Err(RecoveryError::CellIndexOutOfRange {
-            cell_index,
+fn recovery_error(why: &Refusal, cell_indices: &[CellIndex], cells: &[u8]) -> Error {
+    Error::Recovery(match why.fault {
+        fault::INDEX_RANGE => RecoveryError::CellIndexOutOfRange {
+            cell_index: cell_indices[why.index as usize],
             max_number_of_cells: CELLS as u64,
-        })
-    } else if cell_indices.windows(2).any(|pair| pair[0] >= pair[1]) {
-        Err(RecoveryError::CellIndicesNotUniquelyOrdered)
-    } else if num_cells < CELLS / 2 {
-        Err(RecoveryError::NotEnoughCellsToReconstruct {
-            num_cells_received: num_cells,
+        },
+        fault::COUNT if cell_indices.len() < CELLS => RecoveryError::NotEnoughCellsToReconstruct {
+            num_cells_received: cell_indices.len(),
             min_cells_needed: CELLS / 2,
-        })
-    } else {
-        Ok(())
-    }
+        },
+        fault::COUNT | fault::INDEX_ORDER => RecoveryError::CellIndicesNotUniquelyOrdered,
+        fault::INCONSISTENT => {
+            RecoveryError::ReedSolomon(ReedSolomonError::PolynomialHasInvalidLength {
+                num_coefficients: FIELD_ELEMENTS_PER_EXT_BLOB,
+                expected_num_coefficients: FIELD_ELEMENTS_PER_BLOB,
+            })
+        }
+        _ => return Error::Serialization(why.blame(&[(Argument::Cells, cells)])),
+    })
 }
 
 impl DASContext {
     fn extend(&self, blob: BlobRef, proofs: *mut Proofs) -> Result<Cells, Error> {
         cells_from(|cells| unsafe {
-            (FK20.compute_cells_and_kzg_proofs)(cells, proofs.cast(), blob.as_ptr(), &self.settings)
+            ffi::compute_cells_and_kzg_proofs(cells, proofs.cast(), blob.as_ptr(), &self.settings)
         })
-        .ok_or_else(|| Error::Serialization(self.blame(&[Scalars(blob)])))
+        .map_err(|why| Error::Serialization(why.blame(&[(Argument::Blobs, blob)])))
     }
 
     pub fn compute_cells(&self, blob: BlobRef) -> Result<Cells, Error> {
@@ -72,10 +64,17 @@ impl DASContext {
         cell_indices: Vec<CellIndex>,
         cells: Vec<CellRef>,
     ) -> Result<(Cells, Proofs), Error> {
-        check_recovery(&cell_indices, cells.len()).map_err(Error::Recovery)?;
+        if cell_indices.len() != cells.len() {
+            return Err(Error::Recovery(
+                RecoveryError::NumCellIndicesNotEqualToNumCells {
+                    num_cell_indices: cell_indices.len(),
+                    num_cells: cells.len(),
+                },
+            ));
+        }
         let (given, mut proofs) = (pack(&cells), [[0; 48]; CELLS]);
         let recovered = cells_from(|all| unsafe {
-            (FK20.recover_cells_and_kzg_proofs)(
+            ffi::recover_cells_and_kzg_proofs(
                 all,
                 proofs.as_mut_ptr().cast(),
                 cell_indices.as_ptr(),
@@ -84,17 +83,8 @@ impl DASContext {
                 &self.settings,
             )
         });
-        recovered.map(|all| (all, proofs)).ok_or_else(|| {
-            match self.find_malformed(&[Scalars(&given)]) {
-                Some(error) => Error::Serialization(error),
-                None => Error::Recovery(RecoveryError::ReedSolomon(
-                    ReedSolomonError::PolynomialHasInvalidLength {
-                        num_coefficients: FIELD_ELEMENTS_PER_EXT_BLOB,
-                        expected_num_coefficients: FIELD_ELEMENTS_PER_BLOB,
-                    },
-                )),
-            }
-        })
+        let all = recovered.map_err(|why| recovery_error(&why, &cell_indices, &given))?;
+        Ok((all, proofs))
     }
 
     pub fn verify_cell_kzg_proof_batch(
@@ -115,16 +105,10 @@ impl DASContext {
                 },
             ));
         }
-        if let Some(cell_index) = first_out_of_range(cell_indices) {
-            return Err(Error::Verifier(VerifierError::CellIndexOutOfRange {
-                cell_index,
-                max_number_of_cells: CELLS as u64,
-            }));
-        }
         let (commitments, cells, proofs) = (pack(&commitments), pack(&cells), pack(&proofs));
         let mut ok = false;
         let code = unsafe {
-            (FK20.verify_cell_kzg_proof_batch)(
+            ffi::verify_cell_kzg_proof_batch(
                 &mut ok,
                 commitments.as_ptr(),
                 cell_indices.as_ptr(),
@@ -134,13 +118,17 @@ impl DASContext {
                 &self.settings,
             )
         };
-        if !accepted(code) {
-            return Err(Error::Serialization(self.blame(&[
-                Points(&commitments),
-                Points(&proofs),
-                Scalars(&cells),
-            ])));
-        }
+        ffi::check(code).map_err(|why| match why.fault {
+            fault::INDEX_RANGE => Error::Verifier(VerifierError::CellIndexOutOfRange {
+                cell_index: cell_indices[why.index as usize],
+                max_number_of_cells: CELLS as u64,
+            }),
+            _ => Error::Serialization(why.blame(&[
+                (Argument::Commitments, &commitments),
+                (Argument::Proofs, &proofs),
+                (Argument::Cells, &cells),
+            ])),
+        })?;
         ok.then_some(()).ok_or(Error::Verifier(VerifierError::FK20(
             ProofError::InvalidProof,
         )))

@@ -1,39 +1,58 @@
-//! The functions of fk20.h.
-//!
-//! The library is opened and not linked: a crate cannot give its dependents a search path, and
-//! their copy of the c-kzg crate defines the same symbols.
+//! The functions of fk20.h, under the names that the c-kzg crate does not define too.
 
 use std::ffi::{c_char, c_int, CStr};
-use std::sync::LazyLock;
+
+use blst as _; // For its C functions.
 
 /// `KZGSettings`.
 #[repr(C)]
 #[derive(Debug, Default)]
 pub struct Settings([usize; 10]);
 
+/// Who has answered this process's calls.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    /// The service.
+    pub service: u64,
+    /// The CPU, as configured.
+    pub local: u64,
+    /// The CPU, because the service could not.
+    pub fallback: u64,
+    /// How often the work has left the service.
+    pub outages: u64,
+}
+
+/// `Fk20Refusal`.
+#[repr(C)]
+#[derive(Default)]
+pub struct Refusal {
+    pub fault: u32,
+    pub argument: u32,
+    pub index: u64,
+    pub element: u64,
+}
+
 type In = *const u8;
 type Out = *mut u8;
 
 macro_rules! functions {
     ($($name:ident($($argument:ty),*) $(-> $result:ty)?;)*) => {
-        pub struct Functions {
-            $(pub $name: unsafe extern "C" fn($($argument),*) $(-> $result)?,)*
-        }
-
-        fn open() -> Result<Functions, libloading::Error> {
-            // SAFETY: the types are those of fk20.h, and the library is never closed.
-            unsafe {
-                let library = Box::leak(Box::new(libloading::Library::new(env!("LIBFK20"))?));
-                Ok(Functions { $($name: *library.get(stringify!($name).as_bytes())?,)* })
-            }
+        extern "C" {
+            $(
+                #[link_name = concat!("fk20_", stringify!($name))]
+                pub fn $name($(_: $argument),*) $(-> $result)?;
+            )*
         }
     };
 }
 
 functions! {
-    fk20_load_mainnet_setup(&mut Settings) -> c_int;
-    fk20_load_setup_text(&mut Settings, In, usize) -> c_int;
-    fk20_last_error() -> *const c_char;
+    load_mainnet_setup(&mut Settings) -> c_int;
+    load_setup_text(&mut Settings, In, usize) -> c_int;
+    last_error() -> *const c_char;
+    last_refusal(&mut Refusal);
+    get_counts(&mut Counts);
     free_trusted_setup(&mut Settings);
     blob_to_kzg_commitment(Out, In, &Settings) -> c_int;
     compute_kzg_proof(Out, Out, In, In, &Settings) -> c_int;
@@ -45,29 +64,40 @@ functions! {
     verify_cell_kzg_proof_batch(&mut bool, In, *const u64, In, In, u64, &Settings) -> c_int;
 }
 
-pub static FK20: LazyLock<Functions> =
-    LazyLock::new(|| open().unwrap_or_else(|error| panic!("cannot open libfk20: {error}")));
-
-/// Whether libfk20 took the input.
+/// Why libfk20 refused the input, if it did.
 ///
 /// # Panics
 ///
 /// If this machine cannot compute. Callers would take an error for a peer's fault.
-pub fn accepted(code: c_int) -> bool {
-    assert!(code == 0 || code == 1, "libfk20 failed: {}", last_error());
-    code == 0
+pub fn check(code: c_int) -> Result<(), Refusal> {
+    if code == 0 {
+        return Ok(());
+    }
+    assert!(code == 1, "libfk20 failed: {}", cause());
+    let mut refusal = Refusal::default();
+    // SAFETY: it only writes the refusal.
+    unsafe { last_refusal(&mut refusal) };
+    Err(refusal)
 }
 
-pub fn last_error() -> String {
+pub fn cause() -> String {
     // SAFETY: the text lasts until this thread's next call.
-    unsafe { CStr::from_ptr((FK20.fk20_last_error)()) }
+    unsafe { CStr::from_ptr(last_error()) }
         .to_string_lossy()
         .into_owned()
+}
+
+/// This is not `rust_eth_kzg`'s.
+pub fn counts() -> Counts {
+    let mut counts = Counts::default();
+    // SAFETY: it only writes the counts.
+    unsafe { get_counts(&mut counts) };
+    counts
 }
 
 impl Drop for Settings {
     fn drop(&mut self) {
         // SAFETY: settings are zero, or loaded.
-        unsafe { (FK20.free_trusted_setup)(self) }
+        unsafe { free_trusted_setup(self) }
     }
 }

@@ -1,16 +1,17 @@
 //! Stands in for `rust_eth_kzg`, with its names, types and errors. libfk20 does the work, on an
 //! fk20d service or on this CPU, as the environment says. An outage is never an error.
 
-mod blame;
 mod blobs;
 mod cells;
 mod errors;
 mod ffi;
+mod refusals;
 
 use std::sync::Arc;
 
 pub use errors::Error;
-use ffi::{accepted, last_error, Settings, FK20};
+use ffi::Settings;
+pub use ffi::{counts, Counts};
 
 /// Sizes, as the specification names them.
 pub mod constants {
@@ -55,7 +56,7 @@ impl TrustedSetup {
     /// If it is not a sound setup.
     pub fn from_json(json: &str) -> Self {
         // SAFETY: the length is the text's.
-        Self::load(|out| unsafe { (FK20.fk20_load_setup_text)(out, json.as_ptr(), json.len()) })
+        Self::load(|out| unsafe { ffi::load_setup_text(out, json.as_ptr(), json.len()) })
     }
 
     /// The same as [`Self::from_json`], whose checks cost nothing for mainnet's setup.
@@ -66,9 +67,9 @@ impl TrustedSetup {
     fn load(load: impl FnOnce(&mut Settings) -> i32) -> Self {
         let mut settings = Settings::default();
         assert!(
-            accepted(load(&mut settings)),
+            ffi::check(load(&mut settings)).is_ok(),
             "bad trusted setup: {}",
-            last_error()
+            ffi::cause()
         );
         Self(Arc::new(settings))
     }
@@ -77,7 +78,7 @@ impl TrustedSetup {
 impl Default for TrustedSetup {
     fn default() -> Self {
         // SAFETY: it only writes the settings.
-        Self::load(|out| unsafe { (FK20.fk20_load_mainnet_setup)(out) })
+        Self::load(|out| unsafe { ffi::load_mainnet_setup(out) })
     }
 }
 
