@@ -32,15 +32,10 @@ for language in "${languages[@]}"; do
   tests+=("$PWD/tests/drop_ins/${language}_test.py")
 done
 build_go_quickly
+if [[ ${languages[*]} == *node* ]]; then
+  FK20_TEST_OLDEST_NODE=$(install_environment tools/clients/oldest_node.yml)/bin/node
+  export FK20_TEST_OLDEST_NODE
+fi
 
-# The helpers look for their files under one folder, as in Bazel's tests.
-root=$(mktemp -d)
-trap 'rm -rf "$root"' EXIT
-ln -s "$PWD/kernels" "$PWD/bazel-bin/tests" "$root"
-status=0
-export PYTHONPATH=$PWD:$PWD/bazel-bin/proto
-(cd "$root" && python -m pytest -p no:cacheprovider --import-mode=importlib --basetemp="$root/tmp" \
-  --junitxml=report.xml "${flags[@]}" "${tests[@]}") || status=$?
-[[ -n ${FK20_VECTORS:-} ]] || echo "FK20_VECTORS is not set, so the official vectors were skipped."
-python tools/count_tests.py "$root/report.xml"
-exit "$status"
+
+run_pytest "${flags[@]}" "${tests[@]}"

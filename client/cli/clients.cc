@@ -5,11 +5,11 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "client/c/token_file.h"
 #include "client/cli/files.h"
 #include "client/cli/setup.h"
 #include "client/fallback.h"
 #include "client/local.h"
-#include "client/c/token_file.h"
 #include "client/verification.h"
 #include "kernels/status_macros.h"
 

@@ -1,5 +1,7 @@
 // The native methods of ethereum.ckzg4844.CKZG4844JNI, over libfk20.
+#include <array>
 #include <atomic>
+#include <bit>
 #include <cstdio>
 #include <memory>
 
@@ -206,4 +208,11 @@ FK20_NATIVE(jboolean, verifyCellKzgProofBatch, jbyteArray commitments, jlongArra
                "in verifyCellKzgProofBatch");
     return ok;
   });
+}
+
+extern "C" JNIEXPORT void JNICALL Java_fk20_Counts_read(JNIEnv* env, jclass, jlongArray values) {
+  Fk20Counts counts;
+  fk20_get_counts(&counts);
+  const auto longs = std::bit_cast<std::array<jlong, 4>>(counts);
+  env->SetLongArrayRegion(values, 0, longs.size(), longs.data());
 }

@@ -35,13 +35,20 @@ typedef struct {
   uint8_t out[ALL_CELLS + ALL_PROOFS];
   napi_deferred promise;
   napi_threadsafe_function done;
+  pthread_t thread;
+  bool has_thread;
 } Job;
 
 static KZGSettings settings;
-static pthread_once_t loading = PTHREAD_ONCE_INIT;
 
-// After a failure, which the library reports, every operation fails.
-static void load(void) { fk20_load_mainnet_setup(&settings); }
+// After a failure the next call tries again.
+static C_KZG_RET load_once(void) {
+  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&mutex);
+  const C_KZG_RET code = settings.handle ? C_KZG_OK : fk20_load_mainnet_setup(&settings);
+  pthread_mutex_unlock(&mutex);
+  return code;
+}
 
 static C_KZG_RET operate(Job* job) {
   void *const *in = job->in, *out = job->out;
@@ -79,8 +86,8 @@ static C_KZG_RET operate(Job* job) {
 }
 
 static void perform(Job* job) {
-  pthread_once(&loading, load);
-  if (operate(job) != C_KZG_OK) snprintf(job->error, sizeof(job->error), "%s", fk20_last_error());
+  if (load_once() != C_KZG_OK || operate(job) != C_KZG_OK)
+    snprintf(job->error, sizeof(job->error), "%s", fk20_last_error());
 }
 
 static void discard(Job* job) {
@@ -138,17 +145,21 @@ static void settle(napi_env env, napi_value unused_callback, void* unused_contex
   if (env)
     (job->error[0] ? napi_reject_deferred : napi_resolve_deferred)(env, job->promise,
                                                                    outcome(env, job));
+}
+
+// A worker that ends frees `done` after this, whoever still holds it.
+static void finish(napi_env unused_env, void* data, void* unused_hint) {
+  (void)unused_env, (void)unused_hint;
+  Job* job = data;
+  if (job->has_thread) pthread_join(job->thread, NULL);
   discard(job);
 }
 
 static void* work(void* data) {
   Job* job = data;
-  const napi_threadsafe_function done = job->done;
   perform(job);
-  if (napi_call_threadsafe_function(done, job, napi_tsfn_nonblocking) == napi_ok) {
-    napi_release_threadsafe_function(done, napi_tsfn_release);
-  } else {
-    discard(job);
+  if (napi_call_threadsafe_function(job->done, job, napi_tsfn_nonblocking) == napi_ok) {
+    napi_release_threadsafe_function(job->done, napi_tsfn_release);
   }
   return NULL;
 }
@@ -161,15 +172,20 @@ static napi_value start(napi_env env, napi_callback_info info) {
   napi_value name, promise;
   napi_create_string_utf8(env, "fk20", NAPI_AUTO_LENGTH, &name);
   napi_create_promise(env, &job->promise, &promise);
-  napi_create_threadsafe_function(env, NULL, NULL, name, 0, 1, NULL, NULL, NULL, settle,
-                                  &job->done);
-  pthread_t thread;
-  if (pthread_create(&thread, NULL, work, job) == 0) {
-    pthread_detach(thread);
-  } else {
-    work(job);  // A late answer is better than a failure.
+  if (napi_create_threadsafe_function(env, NULL, NULL, name, 0, 1, job, finish, NULL, settle,
+                                      &job->done) != napi_ok) {
+    discard(job);  // The worker is ending.
+    return NULL;
   }
+  job->has_thread = pthread_create(&job->thread, NULL, work, job) == 0;
+  if (!job->has_thread) work(job);  // A late answer is better than a failure.
   return promise;
+}
+
+static napi_value load(napi_env env, napi_callback_info unused) {
+  (void)unused;
+  if (load_once() != C_KZG_OK) napi_throw_error(env, NULL, fk20_last_error());
+  return NULL;
 }
 
 static napi_value counts(napi_env env, napi_callback_info unused) {
@@ -183,6 +199,7 @@ static napi_value counts(napi_env env, napi_callback_info unused) {
 
 NAPI_MODULE_INIT() {
   const napi_property_descriptor functions[] = {
+      {.utf8name = "load", .method = load},
       {.utf8name = "run", .method = run},
       {.utf8name = "start", .method = start},
       {.utf8name = "counts", .method = counts},

@@ -4,4 +4,5 @@ set -eu
 flags=$(pkg-config --cflags --libs fk20)
 headers=$(node -p 'path.join(process.execPath, "../../include/node")')
 eval "set -- $flags"
-"${CC:-cc}" -O2 -Wall -Wextra -shared -fPIC -pthread -Wl,-z,nodelete -isystem "$headers" addon.c -o addon.node "$@"
+"${CC:-cc}" -O2 -Wall -Wextra -shared -fPIC -pthread -Wl,-z,nodelete -isystem "$headers" addon.c \
+  -o "$(node -p 'process.platform + "-" + process.arch').node" "$@"

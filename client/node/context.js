@@ -1,30 +1,18 @@
 // The shape of @crate-crypto/node-eth-kzg, which Lodestar calls.
-import * as native from "./native.js";
+const { load, operations } = require("./native.js");
 
-export class DasContextJs {
+// biome-ignore lint/complexity/noStaticOnlyClass: its methods follow.
+class DasContextJs {
+  // Lodestar takes an exception from a verification for a false proof, so this one comes first.
   static create() {
+    load();
     return new DasContextJs();
   }
-
-  blobToKzgCommitment = native.commit.now;
-  computeKzgProof = native.open.now;
-  computeBlobKzgProof = native.proveBlob.now;
-  computeCells = native.extend.now;
-  computeCellsAndKzgProofs = native.proveCells.now;
-  recoverCellsAndKzgProofs = native.recover.now;
-  verifyKzgProof = native.verifyOpening.now;
-  verifyBlobKzgProof = native.verifyBlob.now;
-  verifyBlobKzgProofBatch = native.verifyBlobs.now;
-  verifyCellKzgProofBatch = native.verifyCells.now;
-
-  asyncBlobToKzgCommitment = native.commit.later;
-  asyncComputeKzgProof = native.open.later;
-  asyncComputeBlobKzgProof = native.proveBlob.later;
-  asyncComputeCells = native.extend.later;
-  asyncComputeCellsAndKzgProofs = native.proveCells.later;
-  asyncRecoverCellsAndKzgProofs = native.recover.later;
-  asyncVerifyKzgProof = native.verifyOpening.later;
-  asyncVerifyBlobKzgProof = native.verifyBlob.later;
-  asyncVerifyBlobKzgProofBatch = native.verifyBlobs.later;
-  asyncVerifyCellKzgProofBatch = native.verifyCells.later;
 }
+
+for (const [name, { now, later }] of Object.entries(operations)) {
+  const asyncName = `async${name[0].toUpperCase()}${name.slice(1)}`;
+  Object.assign(DasContextJs.prototype, { [name]: now, [asyncName]: later });
+}
+
+module.exports = { DasContextJs };

@@ -8,7 +8,7 @@ export const BYTES_PER_FIELD_ELEMENT: number;
 export const BYTES_PER_PROOF: number;
 export const MAX_NUM_COLUMNS: number;
 
-export interface CellsAndProofs {
+export class CellsAndProofs {
   cells: Uint8Array[];
   proofs: Uint8Array[];
 }
@@ -23,6 +23,7 @@ export interface DasContextOptions {
  * is `false`, and an outage of the service is neither. The promises never block the event loop.
  */
 export class DasContextJs {
+  /** Throws if the setup cannot be loaded. */
   static create(options?: DasContextOptions): DasContextJs;
 
   blobToKzgCommitment(blob: Uint8Array): Uint8Array;

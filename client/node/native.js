@@ -1,17 +1,17 @@
 // Checks and packs the arguments of each operation, for addon.c, and unpacks its result.
-import { createRequire } from "node:module";
+const { isUint8Array } = require("node:util/types");
 
 /**
  * @typedef {[operation: number, count: number, ...inputs: Uint8Array[]]} Packed
- * @type {{ run(...job: Packed): Buffer, start(...job: Packed): Promise<Buffer>, counts(): Buffer }}
+ * @type {{ load(): void, run(...job: Packed): Buffer, start(...job: Packed): Promise<Buffer>, counts(): Buffer }}
  */
-const addon = createRequire(import.meta.url)("./addon.node");
+const addon = require(`./${process.platform}-${process.arch}.node`); // An error names the platform.
 
-export const ELEMENT = 32;
-export const POINT = 48;
-export const CELL = 2048;
-export const BLOB = 131072;
-export const CELLS = 128;
+const ELEMENT = 32;
+const POINT = 48;
+const CELL = 2048;
+const BLOB = 131072;
+const CELLS = 128;
 
 // Each running promise has a thread. This many keep a GPU busy.
 const MOST_RUNNING = 64;
@@ -20,7 +20,7 @@ const MOST_RUNNING = 64;
 
 /** @type {(size: number) => Packer} */
 const one = (size) => (name, value) => {
-  if (value instanceof Uint8Array && value.length === size) return value;
+  if (isUint8Array(value) && value.length === size) return value;
   throw new TypeError(`${name} must be a Uint8Array of ${size} bytes`);
 };
 
@@ -54,11 +54,19 @@ const copy = (bytes) => new Uint8Array(bytes);
 const split = (bytes, size) =>
   Array.from({ length: CELLS }, (_, i) => copy(bytes.subarray(i * size, (i + 1) * size)));
 
-/** @type {(bytes: Uint8Array) => { cells: Uint8Array[], proofs: Uint8Array[] }} */
-const cellsAndProofs = (bytes) => ({
-  cells: split(bytes, CELL),
-  proofs: split(bytes.subarray(CELLS * CELL), POINT),
-});
+class CellsAndProofs {
+  /** @type {Uint8Array[]} */
+  cells = [];
+  /** @type {Uint8Array[]} */
+  proofs = [];
+}
+
+/** @type {(bytes: Uint8Array) => CellsAndProofs} */
+const cellsAndProofs = (bytes) =>
+  Object.assign(new CellsAndProofs(), {
+    cells: split(bytes, CELL),
+    proofs: split(bytes.subarray(CELLS * CELL), POINT),
+  });
 
 /** @type {(bytes: Uint8Array) => boolean} */
 const verdict = (bytes) => bytes[0] === 1;
@@ -113,32 +121,46 @@ function operation(code, parameters, unpack) {
 const [blob, element, point] = [one(BLOB), one(ELEMENT), one(POINT)];
 const [blobs, cells, points] = [many(BLOB), many(CELL), many(POINT)];
 
-export const commit = operation(0, { blob }, copy);
-export const open = operation(1, { blob, z: element }, (bytes) => [
-  copy(bytes.subarray(0, POINT)),
-  copy(bytes.subarray(POINT)),
-]);
-export const proveBlob = operation(2, { blob, commitment: point }, copy);
-export const extend = operation(3, { blob }, (bytes) => split(bytes, CELL));
-export const proveCells = operation(4, { blob }, cellsAndProofs);
-export const recover = operation(5, { cellIndices: indices, cells }, cellsAndProofs);
-export const verifyOpening = operation(
-  6,
-  { commitment: point, z: element, y: element, proof: point },
-  verdict,
-);
-export const verifyBlob = operation(7, { blob, commitment: point, proof: point }, verdict);
-export const verifyBlobs = operation(7, { blobs, commitments: points, proofs: points }, verdict);
-export const verifyCells = operation(
-  8,
-  { commitments: points, cellIndices: indices, cells, proofs: points },
-  verdict,
-);
+const operations = {
+  blobToKzgCommitment: operation(0, { blob }, copy),
+  computeKzgProof: operation(1, { blob, z: element }, (bytes) => [
+    copy(bytes.subarray(0, POINT)),
+    copy(bytes.subarray(POINT)),
+  ]),
+  computeBlobKzgProof: operation(2, { blob, commitment: point }, copy),
+  computeCells: operation(3, { blob }, (bytes) => split(bytes, CELL)),
+  computeCellsAndKzgProofs: operation(4, { blob }, cellsAndProofs),
+  recoverCellsAndKzgProofs: operation(5, { cellIndices: indices, cells }, cellsAndProofs),
+  verifyKzgProof: operation(
+    6,
+    { commitment: point, z: element, y: element, proof: point },
+    verdict,
+  ),
+  verifyBlobKzgProof: operation(7, { blob, commitment: point, proof: point }, verdict),
+  verifyBlobKzgProofBatch: operation(7, { blobs, commitments: points, proofs: points }, verdict),
+  verifyCellKzgProofBatch: operation(
+    8,
+    { commitments: points, cellIndices: indices, cells, proofs: points },
+    verdict,
+  ),
+};
 
-export function counts() {
+function counts() {
   const bytes = addon.counts();
   const [service, local, fallback, outages] = [0, 8, 16, 24].map((at) =>
     Number(bytes.readBigUInt64LE(at)),
   );
   return { service, local, fallback, outages };
 }
+
+module.exports = {
+  BLOB,
+  CELL,
+  CELLS,
+  ELEMENT,
+  POINT,
+  CellsAndProofs,
+  counts,
+  load: addon.load,
+  operations,
+};

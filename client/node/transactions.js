@@ -1,6 +1,6 @@
 // Blob transactions with cell proofs (EIP-7594), which are the only kind that nodes take.
-import { createHash } from "node:crypto";
-import { BLOB, commit, proveCells } from "./native.js";
+const { createHash } = require("node:crypto");
+const { BLOB, operations } = require("./native.js");
 
 /** @typedef {import("./index.js").Hex} Hex */
 
@@ -16,7 +16,7 @@ function toBytes(name, value) {
 }
 
 /** @type {typeof import("./index.js").proveBlobs} */
-export async function proveBlobs(blobs) {
+async function proveBlobs(blobs) {
   return Promise.all(
     blobs.map(async (blob, i) => {
       const bytes = toBytes(`blob ${i}`, blob);
@@ -24,8 +24,8 @@ export async function proveBlobs(blobs) {
         throw new TypeError(`blob ${i} has ${bytes.length} bytes, expected ${BLOB}`);
       const data = toHex(bytes);
       const [commitment, { proofs }] = await Promise.all([
-        commit.later(bytes),
-        proveCells.later(bytes),
+        operations.blobToKzgCommitment.later(bytes),
+        operations.computeCellsAndKzgProofs.later(bytes),
       ]).catch((cause) => {
         throw new Error(`blob ${i}: ${cause.message}`, { cause });
       });
@@ -56,7 +56,7 @@ const rlpList = (items) => rlp(0xc0, Buffer.concat(items));
 const rlpHexList = (values) => rlpList(values.map((hex) => rlp(0x80, Buffer.from(hex, "hex"))));
 
 /** @type {typeof import("./index.js").wrapTransaction} */
-export function wrapTransaction(signed, blobs) {
+function wrapTransaction(signed, blobs) {
   const transaction = Buffer.from(toBytes("the transaction", signed));
   const hashes = rlpHexList(blobs.map((blob) => blob.versionedHash.slice(2)));
   if (transaction[0] !== 3 || transaction.length >= BLOB * blobs.length) {
@@ -73,3 +73,5 @@ export function wrapTransaction(signed, blobs) {
   ]);
   return toHex(transaction.subarray(0, 1), wrapper);
 }
+
+module.exports = { proveBlobs, wrapTransaction };

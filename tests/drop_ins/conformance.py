@@ -15,7 +15,7 @@ from typing import Any
 import pytest
 
 from tests.drop_ins.cases import Case, cases
-from tests.drop_ins.commands import Command
+from tests.drop_ins.commands import VERSION, Command
 from tests.service.server import PATIENCE, Server
 
 every_place = pytest.mark.parametrize("place", ["locally", "on a server", "with the server killed"])
@@ -67,7 +67,9 @@ def check(runner: Command, place: str, start_server: Callable[[], Server]) -> No
             if answer.split(" ")[0] != c.answer
         ]
         assert wrong == []
-        return [line for line in log.splitlines() if line.startswith("libfk20: ")]
+        start, *later = [line for line in log.splitlines() if line.startswith("libfk20: ")]
+        assert start.startswith(f"libfk20: version {VERSION}, ")
+        return later
 
     def assert_did(share: list[Case]) -> None:
         for step in ["prove", "open", "recover"]:

@@ -1,4 +1,3 @@
-import os
 import shutil
 import subprocess
 
@@ -20,7 +19,7 @@ def package(artifacts):
     name = f"fk20-{VERSION}-linux-x86_64"
     shutil.rmtree(CACHE / name, ignore_errors=True)
     subprocess.run(["tar", "-xf", artifacts / f"{name}.tar.xz", "-C", CACHE], check=True)
-    os.environ["PKG_CONFIG_PATH"] = str(CACHE / name / "lib/pkgconfig")
+
     return CACHE / name
 
 

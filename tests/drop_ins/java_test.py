@@ -72,3 +72,8 @@ def test_a_bad_precompute_or_a_missing_file_is_an_exception(java):
     requests = ["free", "load_bytes 16", "load_bytes -1", "load_file absent 0", "load_bytes 0"]
     kinds = [answer.split()[0] for answer in converse(java(), requests)[0]]
     assert kinds == ["done", "error", "error", "exception", "done"]
+
+
+def test_the_counts(java):
+    request = next(case.request for case in cases() if case.answer == "true")
+    assert converse(java(), ["counts", request, "counts"])[0] == ["0", "true", "1"]

@@ -15,7 +15,15 @@ def python(artifacts, tmp_path_factory):
     [wheel] = artifacts.glob(f"fk20_ckzg-{VERSION}-*manylinux*.whl")
     Command([sys.executable, "-m", "venv", folder]).run()
     Command(
-        [folder / "bin/pip", "install", "--quiet", wheel, "eth-account==0.14.0", "grpcio"]
+        [
+            folder / "bin/pip",
+            "install",
+            "--quiet",
+            wheel,
+            "eth-account==0.14.0",
+            "grpcio",
+            "pyinstaller==6.16.0",
+        ]
     ).run()
     return folder / "bin/python"
 
@@ -42,3 +50,23 @@ def test_eth_account_signs_the_same_transaction(python, server):
     assert same
     assert len(ours) > 2 * 2 * 131072
     assert blobs_done(server, "prove") >= 4
+
+
+COMMIT = f"""
+import copy, fk20_ckzg as kzg
+setup = kzg.load_trusted_setup({str(SETUP)!r}, 0)
+copy.copy(setup), copy.deepcopy([setup])
+print(kzg.blob_to_kzg_commitment(bytes(131072), setup).hex(), kzg.counts()["service"])
+"""
+INFINITY = "c0" + "00" * 47
+
+
+def test_a_setup_outlives_its_copies(python):
+    assert Command([python, "-c", COMMIT]).run().split() == [INFINITY, "0"]
+
+
+def test_a_frozen_program_has_the_library_and_its_transport(python, server, tmp_path):
+    (tmp_path / "commit.py").write_text(COMMIT)
+    Command([python, "-m", "PyInstaller", "--log-level=ERROR", "commit.py"], tmp_path).run()
+    frozen = Command([tmp_path / "dist/commit/commit"])
+    assert frozen.run(FK20_SERVER=server.address, FK20_TIMEOUT="2m").split() == [INFINITY, "1"]

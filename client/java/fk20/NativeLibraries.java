@@ -15,17 +15,22 @@ import java.util.stream.Stream;
  * this class to do the rest.
  */
 final class NativeLibraries {
+  private static boolean loaded;
+
   private NativeLibraries() {}
 
-  static void load() throws IOException {
+  static synchronized void load() throws IOException {
+    if (loaded) {
+      return;
+    }
     boolean hasServer = !System.getenv().getOrDefault("FK20_SERVER", "").isEmpty();
     Path folder = Files.createTempDirectory("fk20");
     try (BufferedReader index =
         new BufferedReader(new InputStreamReader(open("INDEX"), StandardCharsets.UTF_8))) {
       for (String name = index.readLine(); name != null; name = index.readLine()) {
         if (name.startsWith("fk20/") && !hasServer) {
- continue;
-}
+          continue;
+        }
         Path file = folder.resolve(name);
         Files.createDirectories(file.getParent());
         try (InputStream content = open(name)) {
@@ -36,6 +41,7 @@ final class NativeLibraries {
       if (hasServer) {
         System.load(folder.resolve("fk20/libfk20_grpc.so").toString());
       }
+      loaded = true;
     } finally {
       // Loaded libraries outlive their files, so a node that is killed leaves nothing behind.
       try (Stream<Path> files = Files.walk(folder)) {

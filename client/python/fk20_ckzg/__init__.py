@@ -61,6 +61,13 @@ class TrustedSetup:
     def __init__(self, address: int):
         self._settings = ctypes.c_void_p(address)
 
+    # It never changes, and a second owner would free it twice.
+    def __copy__(self) -> TrustedSetup:
+        return self
+
+    def __deepcopy__(self, memo: object) -> TrustedSetup:
+        return self
+
     def __del__(self, free: Callable[[object], object] = _library.free_trusted_setup_wrap) -> None:
         free(self._settings)  # At exit, the module's names may be gone.
 

@@ -52,8 +52,19 @@ final class Runner {
               bytes(a[1]), bytes(a[2]), bytes(a[3]), values(a[1]).length);
       case "verify_cell_kzg_proof_batch" ->
           CKZG4844JNI.verifyCellKzgProofBatch(bytes(a[1]), indices(a[2]), bytes(a[3]), bytes(a[4]));
+      case "counts" -> counts();
       default -> manage(a, setup);
     };
+  }
+
+  /** By reflection, since the published jar has no such class. */
+  private static Object counts() {
+    try {
+      Class<?> type = Class.forName("fk20.Counts");
+      return type.getField("local").get(type.getMethod("get").invoke(null));
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   /** The requests that only java_test.py makes. */

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { test } from "node:test";
+import { runInNewContext } from "node:vm";
 import { Worker } from "node:worker_threads";
 import * as published from "@crate-crypto/node-eth-kzg";
 import { Transaction } from "ethers";
@@ -21,6 +22,20 @@ test("it has every constant and method of node-eth-kzg, also for require", () =>
     assert.equal(typeof kzg[name], "function", name);
   }
   assert.equal(createRequire(import.meta.url)("fk20").kzg, kzg);
+});
+
+test("a subclass, an array of another realm and CellsAndProofs work as with node-eth-kzg", () => {
+  for (const { DasContextJs, CellsAndProofs } of [published, ours]) {
+    class Quiet extends DasContextJs {
+      computeCells() {
+        return "overridden";
+      }
+    }
+    const context = new Quiet();
+    assert.equal(context.computeCells(blob), "overridden");
+    const foreign = runInNewContext("new Uint8Array(131072)");
+    assert.ok(context.computeCellsAndKzgProofs(foreign) instanceof CellsAndProofs);
+  }
 });
 
 test("viem and ethers make the same of our kzg as of another", () => {
@@ -47,9 +62,11 @@ test("the event loop turns while more promises are pending than may run", async 
 test("a worker may be ended with promises pending", async () => {
   const script = `for (let i = 0; i < 4; i++) require("fk20").kzg.asyncComputeCellsAndKzgProofs(new Uint8Array(131072).fill(1));
     require("node:worker_threads").parentPort.postMessage(0);`;
-  const worker = new Worker(script, { eval: true });
-  await once(worker, "message");
-  await worker.terminate();
+  for (let round = 0; round < 5; round++) {
+    const worker = new Worker(script, { eval: true });
+    await once(worker, "message");
+    await worker.terminate();
+  }
   assert.equal((await kzg.asyncComputeCellsAndKzgProofs(blob)).proofs.length, 128);
 });
 
