@@ -32,7 +32,9 @@ def copy_licenses(package: dict[str, Any], prefix: Path, folder: Path) -> None:
 
 def main(libraries: Path, output: Path) -> None:
     prefix = Path(os.environ["CONDA_PREFIX"])
-    unclaimed = {f"lib/{library.name.removeprefix('fk20-')}" for library in libraries.glob("fk20-*")}
+    unclaimed = {
+        f"lib/{library.name.removeprefix('fk20-')}" for library in libraries.glob("fk20-*")
+    }
     index = ["The trusted setup in the programs is the output of the Ethereum KZG ceremony.\n\n"]
     for record in sorted(prefix.glob("conda-meta/*.json")):
         package = json.loads(record.read_text())

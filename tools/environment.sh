@@ -69,3 +69,17 @@ build_go_quickly() {
   export GOGC=300 CGO_CFLAGS=-O0 GOFLAGS="-trimpath -buildvcs=false -ldflags=-s '-gcflags=all=-N -l -dwarf=false'"
   GOFLAGS+=" -gcflags=std=-dwarf=false -gcflags=github.com/consensys/...=-dwarf=false"
 }
+
+# Runs pytest outside Bazel, and counts the cases. The helpers look for their files under one folder,
+# as in Bazel's tests.
+run_pytest() {
+  local root status=0 checkout=$PWD
+  root=$(mktemp -d)
+  ln -s "$checkout/kernels" "$checkout/bazel-bin/tests" "$root"
+  (cd "$root" && PYTHONPATH=$checkout:$checkout/bazel-bin/proto python -m pytest -p no:cacheprovider \
+    --import-mode=importlib -o markers=quick --basetemp="$root/tmp" --junitxml=report.xml "$@") || status=$?
+  [[ -n ${FK20_VECTORS:-} ]] || echo "FK20_VECTORS is not set, so the official vectors were skipped."
+  python tools/count_tests.py "$root/report.xml"
+  rm -rf "$root"
+  return "$status"
+}

@@ -58,6 +58,8 @@ fi
 
 check clang-format '\.(h|c|cc|cu|cuh)$' "$linters/clang-format" "${format_flags[@]}"
 check "one definition" '\.(h|cc|cu|cuh)$' python tools/lint/one_definition.py
+check "the core's includes" '^(kernels|client/c)/' python tools/lint/core_includes.py
+check "the core's digest" '^(kernels|client/c)/' tools/lint/core_digest.sh "$fix"
 check buildifier '(BUILD|BUILD\.bazel|WORKSPACE|\.bzl)$' \
   buildifier --config=tools/lint/buildifier.json "${buildifier_flags[@]}"
 check "buf format" '\.proto$' buf_format

@@ -14,21 +14,13 @@ projects() {
   done
 }
 
-# Checking needs libfk20's header, but not the library.
-use_header() {
-  export PKG_CONFIG_PATH=$builds/header
-  mkdir -p "$PKG_CONFIG_PATH"
-  cp client/c/fk20.h "$PKG_CONFIG_PATH"
-  printf 'libdir=\nName: fk20\nDescription:\nVersion: 0\nCflags: -I%s\n' "$PKG_CONFIG_PATH" >"$PKG_CONFIG_PATH/fk20.pc"
-}
-
 go_format() (
   use_client_toolchains go
   if $fix; then gofmt -w "$@"; else gofmt -d "$@"; fi
 )
 
 go_lint() (
-  use_client_toolchains c go && use_header && build_go_quickly
+  use_client_toolchains c go && build_go_quickly
   for module in $(projects go.mod "$@"); do
     # staticcheck would spend minutes on the whole of go-ethereum, which only the tests import.
     case $module in
@@ -45,7 +37,7 @@ rust_format() (
 )
 
 rust_lint() (
-  use_client_toolchains c rust && use_header
+  use_client_toolchains c rust
   for crate in $(projects Cargo.toml "$@"); do
     cargo clippy --quiet --manifest-path="$crate/Cargo.toml" --target-dir="$builds/target-lint" -- -D warnings || exit
   done
