@@ -75,7 +75,7 @@ build_go_quickly() {
 run_pytest() {
   local root status=0 checkout=$PWD
   root=$(mktemp -d)
-  ln -s "$checkout/kernels" "$checkout/bazel-bin/tests" "$root"
+  ln -s "$checkout/kernels" "$checkout"/bazel-bin/{tests,server} "$root"
   (cd "$root" && PYTHONPATH=$checkout:$checkout/bazel-bin/proto python -m pytest -p no:cacheprovider \
     --import-mode=importlib -o markers=quick --basetemp="$root/tmp" --junitxml=report.xml "$@") || status=$?
   [[ -n ${FK20_VECTORS:-} ]] || echo "FK20_VECTORS is not set, so the official vectors were skipped."

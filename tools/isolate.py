@@ -1,7 +1,7 @@
 """Copies programs and libraries out of the toolchain, with a runtime that is theirs alone.
 
 The toolchain has gRPC and OpenSSL only as shared libraries, and libfk20's plug-in must load into
- processes that have other versions of them. The loader matches files and symbols by name, so
+processes that have other versions of them. The loader matches files and symbols by name, so
 the copies get names of their own for both. What results needs only glibc 2.28 or later.
 """
 

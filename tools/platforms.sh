@@ -7,7 +7,8 @@ source tools/environment.sh
 if [[ ${1:-} == --quick ]]; then
   set -- -m quick "${@:2}"
 else
-  use_client_toolchains zig
+  use_client_toolchains zig go
+  build_go_quickly
 fi
-bazel build //proto:kzg_service_py //proto:health_py
-run_pytest "$@" "$PWD"/tests/platforms/platforms_test.py
+bazel build //server:fk20d //proto:kzg_service_py //proto:health_py
+run_pytest "$@" "$PWD"/tests/platforms

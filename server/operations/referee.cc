@@ -3,8 +3,12 @@
 #include <blst.h>
 #include <openssl/rand.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
+#include <iterator>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -27,9 +31,22 @@ blst_fr operator+(const blst_fr& a, const blst_fr& b) { return Apply<blst_fr_add
 blst_fr operator-(const blst_fr& a, const blst_fr& b) { return Apply<blst_fr_sub>(a, b); }
 blst_fr operator/(const blst_fr& a, const blst_fr& b) { return a * Apply<blst_fr_inverse>(b); }
 
-blst_fr Number(uint64_t value) {
-  const uint64_t limbs[4] = {value};
+using Limbs = std::array<uint64_t, 4>;  // A plain number, from its lowest limb up.
+
+blst_fr Number(unsigned __int128 value) {
+  const Limbs limbs = {static_cast<uint64_t>(value), static_cast<uint64_t>(value >> 64)};
   return Apply<blst_fr_from_uint64>(limbs[0]);
+}
+
+Limbs ToLimbs(const blst_fr& value) {
+  Limbs limbs;
+  blst_uint64_from_fr(limbs.data(), &value);
+  return limbs;
+}
+
+bool IsInRange(const Limbs& limbs) {
+  const auto scalar = std::bit_cast<blst_scalar>(limbs);
+  return blst_scalar_fr_check(&scalar);
 }
 
 std::string ToBytes(const blst_scalar& scalar) {
@@ -81,28 +98,45 @@ class BlstReferee final : public Referee {
     const blst_fr z = Apply<blst_fr_from_scalar>(point), root = ExtendedRoot();
     std::vector<blst_fr> powers = {Number(1)};
     while (powers.size() < kElementsPerBlob) powers.push_back(powers.back() * z);
-    weights_ = {LagrangeAt(z, Number(1), root * root), LagrangeAt(z, root, root * root), powers};
+    const std::array forms = {LagrangeAt(z, Number(1), root * root),
+                              LagrangeAt(z, root, root * root), powers};
+    for (size_t form = 0; form < forms.size(); ++form) {
+      std::ranges::transform(forms[form], std::back_inserter(weights_[form]), ToLimbs);
+    }
   }
 
   const std::string& point() const override { return point_; }
 
   std::optional<std::string> Evaluate(std::string_view elements, Form form) const override {
     if (elements.size() != kBytesPerBlob) return std::nullopt;
-    const auto* next = reinterpret_cast<const uint8_t*>(elements.data());
-    // A plain number times one in Montgomery's form is a plain number, so none is converted.
-    blst_fr sum{};
-    for (const blst_fr& weight : weights_[static_cast<size_t>(form)]) {
-      blst_scalar element;
-      blst_scalar_from_bendian(&element, std::exchange(next, next + kBytesPerElement));
-      if (!blst_scalar_fr_check(&element)) return std::nullopt;
-      sum = sum + std::bit_cast<blst_fr>(element) * weight;
+    // Products of limbs are added up by their place, and reduced once at the end.
+    std::array<unsigned __int128, 8> places = {};
+    const char* next = elements.data();
+    for (const Limbs& weight : weights_[static_cast<size_t>(form)]) {
+      Limbs element;
+      for (uint64_t& limb : element | std::views::reverse) {
+        std::memcpy(&limb, std::exchange(next, next + sizeof(limb)), sizeof(limb));
+        limb = __builtin_bswap64(limb);
+      }
+      if (element[3] >= top_limb_ && !IsInRange(element)) return std::nullopt;
+#pragma GCC unroll 16
+      for (int n = 0; n < 16; ++n) {
+        const auto product = static_cast<unsigned __int128>(element[n / 4]) * weight[n % 4];
+        places[n / 4 + n % 4] += static_cast<uint64_t>(product);
+        places[n / 4 + n % 4 + 1] += product >> 64;
+      }
     }
-    return ToBytes(std::bit_cast<blst_scalar>(sum));
+    blst_fr sum{};
+    for (const unsigned __int128 place : places | std::views::reverse) {
+      sum = sum * Number(static_cast<unsigned __int128>(1) << 64) + Number(place);
+    }
+    return ToBytes(std::bit_cast<blst_scalar>(ToLimbs(sum)));
   }
 
  private:
   std::string point_;
-  std::array<std::vector<blst_fr>, 3> weights_;  // For each form.
+  const uint64_t top_limb_ = ToLimbs(Number(0) - Number(1))[3];  // The modulus's.
+  std::array<std::vector<Limbs>, 3> weights_;                    // For each form.
 };
 
 }  // namespace

@@ -151,9 +151,14 @@ def test_a_fork_at_any_moment_leaves_a_child_that_works(service, work):
                 thread = threading.Thread(target=lambda: {work})
                 thread.start()
                 thread.join()
+                childless.wait()  # The child needs the cores.
+        childless = threading.Event()
         threading.Thread(target=churn, daemon=True).start()
         for turn in range(8):
+            childless.set()
             time.sleep(turn**3 / 2000)
+            childless.clear()
+
             if os.fork() == 0:
                 signal.alarm(60)
                 {work}
