@@ -13,8 +13,8 @@ whole=$scratch/whole.o object=$scratch/fk20.o
 tool ld -r --force-group-allocation -o "$whole" \
   --whole-archive "$core" --no-whole-archive "$blst" "$(tool gcc -print-file-name=libstdc++.a)"
 # The C++ library asks for the functions of threads weakly, and a static link would leave them out.
-mapfile -t threads < <(tool nm -uj "$whole" | sed -n 's/^_*pthread_/--undefined=&/p')
-tool ld -r "${threads[@]}" -o "$object" "$whole"
+tool nm -uj "$whole" | sed -nE 's/^_*(pthread|sched)_/.globl &/p' | tool as --noexecstack -o "$scratch/threads.o"
+tool ld -r -o "$object" "$whole" "$scratch/threads.o"
 # A "unique" symbol can be made local only by way of weak.
 mapfile -t unique < <(tool nm "$object" | sed -n 's/^[0-9a-f]* u /--weaken-symbol=/p')
 tool objcopy "${unique[@]}" "$object"

@@ -76,7 +76,8 @@ def test_a_stand_in_has_the_whole_public_api(request, pure, module, path):
         for each in (request.getfixturevalue(module), published)
     )
     assert len(theirs) > 20
-    assert theirs - ours == set()
+    # The first is an alias of the second, in a package that only the original may import.
+    assert {line.replace("kzg.Polynomial", "[]fr.Element") for line in theirs} - ours == set()
 
 
 # Each also has the other library as it was published, which for c-kzg defines the same C names.

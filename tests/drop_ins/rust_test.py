@@ -37,7 +37,7 @@ def alloy(package, projects):
     (projects / "alloy/.cargo").mkdir()
     (projects / "alloy/.cargo/config.toml").write_text(config)
     programs = build(projects / "alloy")
-    assert "fk20" not in Command(["ldd", programs / "runner"]).run()
+    assert "libfk20" not in Command(["ldd", programs / "runner"]).run()
     return programs
 
 

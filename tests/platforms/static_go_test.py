@@ -19,11 +19,16 @@ def published():
     [([], GCC_12, "amd64"), ([], MUSL, "amd64"), (["qemu-aarch64"], ARM64, "arm64")],
     ids=["glibc", "musl", "arm64"],
 )
-def test_it_gives_the_same_bytes_alone_and_from_the_service(published, emulator, toolchain, architecture):
+def test_it_gives_the_same_bytes_alone_and_from_the_service(
+    published, emulator, toolchain, architecture
+):
     module = Module("static", GO_ETH_KZG)
     flags = "-tags=osusergo,netgo", "-ldflags=-s -linkmode=external -extldflags=-static"
     module.go("build", *flags, "-o", "program", "./digest").run(
-        CC=toolchain.cc, CXX=toolchain.cxx, GOARCH=architecture, CGO_CFLAGS="-O2 -D__BLST_PORTABLE__"
+        CC=toolchain.cc,
+        CXX=toolchain.cxx,
+        GOARCH=architecture,
+        CGO_CFLAGS="-O2 -D__BLST_PORTABLE__",
     )
     path = module.folder / "program"
     assert "INTERP" not in Command(["readelf", "--program-headers", path]).run()
