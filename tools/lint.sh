@@ -48,6 +48,15 @@ mypy_sources() {
   ((${#sources[@]} == 0)) || "$linters/mypy" "${sources[@]}"
 }
 
+# Bazel does not build the Go module's one line of C++.
+tidy_sources() {
+  local file sources=()
+  for file in "$@"; do
+    [[ $file == client/go/* ]] || sources+=("$file")
+  done
+  ((${#sources[@]} == 0)) || python tools/lint/tidy.py "$linters/clang-tidy" "${sources[@]}"
+}
+
 if $fix; then
   format_flags=(-i) buildifier_flags=(--mode=fix --lint=fix) buf_flags=(--write)
   ruff_format_flags=() ruff_check_flags=(--fix)
@@ -78,7 +87,7 @@ check "clang-tidy for C" '\.c$' c_lint
 if $tidy; then
   check "go vet and staticcheck" '\.go$' go_lint
   check clippy '\.rs$' rust_lint
-  check clang-tidy '\.cc$' python tools/lint/tidy.py "$linters/clang-tidy"
+  check clang-tidy '\.cc$' tidy_sources
 fi
 
 if ((${#failed[@]})); then
