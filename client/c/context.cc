@@ -39,7 +39,8 @@ Result<Handle> Context::For(std::shared_ptr<const TrustedSetup> setup, Variables
     FK20_RETURN_IF_ERROR((*last)->StartRouter());
     return *last;
   }
-  auto context = std::make_unique<Handle>(new Context(std::move(setup), std::move(variables)));
+  auto context =
+      std::make_unique<Handle>(Handle(new Context(std::move(setup), std::move(variables))));
   const Settings& settings = (*context)->settings_;
   for (const std::string& complaint : settings.complaints) Say({complaint});
   KeepMetricsIn(settings.metrics_file);

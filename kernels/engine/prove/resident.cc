@@ -76,7 +76,9 @@ const ResidentPlan& Resident::PlanFor(uint32_t blobs) const {
 }
 
 uint32_t Resident::BatchSize() const {
-  constexpr double kProductsPerButterfly = 1230;  // Stage 4's plans come to this many k log k.
+  // Stage 4's plans come to at most this many k log k. It gives an H200 240 blobs; with 256 its
+  // blob proofs are an eighth slower.
+  constexpr double kProductsPerButterfly = 1420;
   const double products = ProductsPerBlob(table.comb) +
                           geometry.k * std::countr_zero(geometry.k) * kProductsPerButterfly;
   const auto blobs = static_cast<uint32_t>(shape.threads * shape.products_per_batch / products);
