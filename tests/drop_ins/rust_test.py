@@ -90,3 +90,8 @@ def test_it_says_just_what_the_published_crate_says(lighthouse):
     requests = [case.request for case in cases()]
     theirs, ours = (converse(lighthouse[name], requests)[0] for name in ["published", "ours"])
     assert [case.name for case, a, b in zip(cases(), theirs, ours, strict=True) if a != b] == []
+
+
+def test_the_crate_for_0_10_by_itself():
+    words = ["cargo", "test", "--test=counts", f"--target-dir={CACHE}/target-lighthouse"]
+    assert "1 passed" in Command(words, CHECKOUT / "client/rust/rust_eth_kzg").run()
