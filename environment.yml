@@ -26,6 +26,8 @@ dependencies:
   - simdutf=8.2.0
   - zlib=1.3.2
   - libarchive=3.8.7=lgpl_* # The other build links LZO, which is under the GPL.
+  - libcurl=8.20.0 # Later builds bring 35 MiB of ICU, for the domains of cookies.
+  - snappy=1.2.2
   # Tests
   - gtest=1.17.0
   - gmock=1.17.0

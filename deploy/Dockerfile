@@ -10,7 +10,7 @@ RUN ./dev env >/dev/null
 COPY . .
 # Such as "89". Code for one family of cards builds minutes sooner than code for all.
 ARG CUDA_ARCHS
-RUN FK20_XZ_LEVEL=0 ./dev package ${CUDA_ARCHS:+--//tools/bazel:cuda_architectures=$CUDA_ARCHS} \
+RUN FK20_XZ_LEVEL=0 ./dev package --archive_only ${CUDA_ARCHS:+--//tools/bazel:cuda_architectures=$CUDA_ARCHS} \
     && ./dev bazel shutdown \
     && mkdir /opt/fk20 \
     && bash -c 'source <(./dev env) && tar -xf dist/fk20-*-linux-x86_64.tar.xz -C /opt/fk20 --strip-components=1'

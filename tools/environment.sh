@@ -58,7 +58,9 @@ use_client_toolchains() {
   for name in "$@"; do
     prefix=$(install_environment "tools/clients/$name.yml") || return 1
     PATH=$CONDA_PREFIX/bin:$prefix/bin:$PATH
+    [[ $name != dotnet ]] || export PATH=$prefix/lib/dotnet:$PATH DOTNET_ROOT=$prefix/lib/dotnet
   done
+  export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
   export GOTOOLCHAIN=local CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=$CC CXX=${CC%gcc}g++ AR=${CC%gcc}ar
 }
 

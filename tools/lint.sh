@@ -24,38 +24,23 @@ while IFS= read -r -d '' file; do
   [[ ! -f $file ]] || files+=("$file")
 done < <(git ls-files -z --cached --others --exclude-standard -- "${paths[@]}")
 
-# check NAME PATTERN COMMAND...: runs the command on the files that match, if there are any.
+# check NAME PATTERN [--but PATTERN] COMMAND...: runs the command on the files that match, if there are any.
 failed=()
 check() {
-  local name=$1 pattern=$2 file matches=()
+  local name=$1 pattern=$2 exception='^$' file matches=()
   shift 2
+  [[ $1 != --but ]] || { exception=$2 && shift 2; }
   for file in "${files[@]}"; do
-    [[ ! $file =~ $pattern ]] || matches+=("$file")
+    [[ ! $file =~ $pattern || $file =~ $exception ]] || matches+=("$file")
   done
   ((${#matches[@]})) || return 0
   echo "lint: $name"
   "$@" "${matches[@]}" || failed+=("$name")
 }
 
-# buf works on the module as a whole, and mypy on the Python that is not a test.
+# buf works on the module as a whole.
 buf_format() { buf format "${buf_flags[@]}"; }
 buf_lint() { buf lint && tools/lint/check_contract.sh; }
-mypy_sources() {
-  local file sources=()
-  for file in "$@"; do
-    [[ $file =~ (_test|/conftest|/test_[^/]*)\.py$ ]] || sources+=("$file")
-  done
-  ((${#sources[@]} == 0)) || "$linters/mypy" "${sources[@]}"
-}
-
-# Bazel does not build the Go module's one line of C++.
-tidy_sources() {
-  local file sources=()
-  for file in "$@"; do
-    [[ $file == client/go/* ]] || sources+=("$file")
-  done
-  ((${#sources[@]} == 0)) || python tools/lint/tidy.py "$linters/clang-tidy" "${sources[@]}"
-}
 
 if $fix; then
   format_flags=(-i) buildifier_flags=(--mode=fix --lint=fix) buf_flags=(--write)
@@ -76,18 +61,21 @@ check "buf lint" '\.proto$' buf_lint
 check shellcheck '(\.sh|^dev|^\.ci/run)$' "$linters/shellcheck" --external-sources
 check "ruff format" '\.py$' "$linters/ruff" format --quiet "${ruff_format_flags[@]}"
 check "ruff check" '\.py$' "$linters/ruff" check --quiet "${ruff_check_flags[@]}"
-check mypy '\.py$' mypy_sources
+check mypy '\.py$' --but '(_test|/conftest|/test_[^/]*)\.py$' "$linters/mypy"
 check gofmt '\.go$' go_format
 check rustfmt '\.rs$' rust_format
 check biome '\.(js|ts)$' javascript_lint
 check tsc '^client/node/.*\.(js|ts)$' javascript_types
 check google-java-format '\.java$' java_format
 check javac '^client/.*\.java$' java_lint
+check "dotnet format" '\.cs$' csharp_format
+check "nim check" '\.nim$' nim_lint
 check "clang-tidy for C" '\.c$' c_lint
 if $tidy; then
   check "go vet and staticcheck" '\.go$' go_lint
   check clippy '\.rs$' rust_lint
-  check clang-tidy '\.cc$' tidy_sources
+  # Bazel does not build the Go module's one line of C++.
+  check clang-tidy '\.cc$' --but '^client/go/' python tools/lint/tidy.py "$linters/clang-tidy"
 fi
 
 if ((${#failed[@]})); then

@@ -1,8 +1,12 @@
 #!/usr/bin/env bash
-# ./dev package [BAZEL_ARGUMENT...]: writes the release's archive, jar, wheel and npm tarball to dist/.
+# ./dev package [--archive_only] [BAZEL_ARGUMENT...]: writes the release's archive, jar, wheels and npm
+# tarball to dist/.
 set -euo pipefail
 
-bazel build --config=release "$@" //server:fk20d //client:fk20 //client/c:linked //client/remote:libfk20_grpc.so //client/java:all
+wrappers=(//client/java:all)
+[[ ${1:-} != --archive_only ]] || { wrappers=() && shift; }
+
+bazel build --config=release "$@" //server:fk20d //client:fk20 //client/c:linked //client/remote:libfk20_grpc.so "${wrappers[@]}"
 mkdir -p dist
 tools/assemble_package.sh bazel-bin dist
-tools/assemble_wrappers.sh bazel-bin dist
+((${#wrappers[@]} == 0)) || tools/assemble_wrappers.sh bazel-bin dist --every_platform

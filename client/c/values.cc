@@ -46,11 +46,14 @@ Result<size_t> ParseChoice(std::string_view text, std::span<const std::string_vi
 }
 
 Result<std::chrono::nanoseconds> ParseTimeout(std::string_view text) {
-  constexpr std::pair<std::string_view, double> kUnits[] = {
-      {"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"m", 6e10}, {"h", 3.6e12}};
+  // As in Go, the micro sign and the Greek letter both do.
+  constexpr std::pair<std::string_view, double> kUnits[] = {{"ns", 1},   {"us", 1e3},  {"µs", 1e3},
+                                                            {"μs", 1e3}, {"ms", 1e6},  {"s", 1e9},
+                                                            {"m", 6e10}, {"h", 3.6e12}};
   constexpr double kYear = 365 * 24 * 3.6e12;
   Consume(text, "+");
-  double total = Consume(text, "inf") ? kYear : 0;
+  if (text == "inf") text = "8760h";
+  double total = 0;
   bool sound = true;
   while (sound && !text.empty()) {
     const std::optional<double> number = TakeDecimal(text);

@@ -3,6 +3,8 @@
 set -eu
 flags=$(pkg-config --cflags --libs fk20)
 headers=$(node -p 'path.join(process.execPath, "../../include/node")')
+folder=$(node -p 'process.platform + "-" + process.arch')
+mkdir -p "$folder"
 eval "set -- $flags"
 "${CC:-cc}" -O2 -Wall -Wextra -shared -fPIC -pthread -Wl,-z,nodelete -isystem "$headers" addon.c \
-  -o "$(node -p 'process.platform + "-" + process.arch').node" "$@"
+  -o "$folder/addon.node" "$@"

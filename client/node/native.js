@@ -1,11 +1,21 @@
 // Checks and packs the arguments of each operation, for addon.c, and unpacks its result.
 const { isUint8Array } = require("node:util/types");
 
+function loadAddon() {
+  const platform = `${process.platform}-${process.arch}`;
+  try {
+    return require(`./${platform}/addon.node`);
+  } catch (cause) {
+    const wanted = "fk20 is built for x64 and arm64 Linux with glibc 2.28 or later";
+    throw new Error(`${wanted}, and cannot be loaded on this ${platform}: ${cause}`, { cause });
+  }
+}
+
 /**
  * @typedef {[operation: number, count: number, ...inputs: Uint8Array[]]} Packed
  * @type {{ load(): void, run(...job: Packed): Buffer, start(...job: Packed): Promise<Buffer>, counts(): Buffer }}
  */
-const addon = require(`./${process.platform}-${process.arch}.node`); // An error names the platform.
+const addon = loadAddon();
 
 const ELEMENT = 32;
 const POINT = 48;

@@ -1,4 +1,4 @@
-"""A C program that is linked by pkg-config's flags, and the calls of Nethermind's binding."""
+"""A C program that is linked by pkg-config's flags, or that opens the library itself."""
 
 import os
 import shlex
@@ -50,7 +50,7 @@ def test_the_library_is_one_small_file_that_needs_only_the_c_library(
         "ld-linux-x86-64.so.2",
     }
     runner = compile_runner(
-        tmp_path / "runner", "-DAS_DOTNET", *pkg_config(package, "--cflags"), "-ldl"
+        tmp_path / "runner", "-DBY_NAME", *pkg_config(package, "--cflags"), "-ldl"
     )
     check(Command([runner, SETUP, library]), "locally", start_server)
 
@@ -60,14 +60,3 @@ def test_the_systems_gcc_links_a_static_program(package, start_server, tmp_path)
     runner = compile_runner(tmp_path / "runner", *flags, compiler="/usr/bin/gcc")
     assert b"ld-linux-x86-64.so.2\0" not in runner.read_bytes()[:4096]
     check(Command([runner, SETUP]), "locally", start_server)
-
-
-@every_place
-def test_nethermind(package, start_server, tmp_path, place):
-    native = tmp_path / "runtimes/linux-x64/native"
-    shutil.copytree(package / "lib/fk20", native / "fk20")
-    shutil.copy(package / "lib/ckzg.so", native)
-    runner = compile_runner(
-        tmp_path / "runner", "-DAS_DOTNET", *pkg_config(package, "--cflags"), "-ldl"
-    )
-    check(Command([runner, SETUP, native / "ckzg.so"]), place, start_server)

@@ -1,9 +1,10 @@
 import shutil
 import subprocess
+import sys
 
 import pytest
 
-from tests.drop_ins.commands import CACHE, VERSION
+from tests.drop_ins.commands import CACHE, CHECKOUT, HERE, VERSION, Command
 from tests.service.server import Server
 
 
@@ -41,7 +42,29 @@ def copy_out():
 
     def copy_out(folder, name):
         shutil.rmtree(CACHE / name, ignore_errors=True)
-        litter = shutil.ignore_patterns("node_modules", "target", "*.node", "Cargo.lock")
+        litter = shutil.ignore_patterns("node_modules", "target", "addon.node", "Cargo.lock")
         return shutil.copytree(folder, CACHE / name, ignore=litter)
 
     return copy_out
+
+
+@pytest.fixture(scope="session")
+def python(artifacts, tmp_path_factory):
+    """That of a virtual environment with the wheel, and the published eth-account and grpcio."""
+    folder = tmp_path_factory.mktemp("venv")
+    [wheel] = artifacts.glob(f"fk20_ckzg-{VERSION}-*manylinux*x86_64.whl")
+    Command([sys.executable, "-m", "venv", folder]).run()
+    others = "eth-account==0.14.0", "grpcio", "pyinstaller==6.16.0"
+    Command([folder / "bin/pip", "install", "--quiet", wheel, *others]).run()
+    return folder / "bin/python"
+
+
+@pytest.fixture(scope="session")
+def npm_project(package, copy_out):
+    """It has viem and ethers, and compiles the addon from the checkout, against the package."""
+    folder = copy_out(HERE / "node", "node")
+    flags = "--install-links", "--no-audit", "--no-fund", "--loglevel=error"
+    Command(["npm", "install", *flags, CHECKOUT / "client/node"], folder).run(
+        PKG_CONFIG_PATH=f"{package}/lib/pkgconfig"
+    )
+    return folder

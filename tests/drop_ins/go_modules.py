@@ -1,5 +1,6 @@
-"""The module in go/, outside the checkout."""
+"""The module in go/ and published ones, outside the checkout."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -10,11 +11,20 @@ C_KZG = f"github.com/ethereum/c-kzg-4844/v2={CHECKOUT}/client/go/c-kzg-4844"
 PURE = f"fk20d={CHECKOUT}/client/go/fk20d"
 
 
+def published(module: str, name: str) -> Path:
+    """A copy of its source that may be changed."""
+    source = json.loads(Command(["go", "mod", "download", "-json", module], CACHE).run())["Dir"]
+    folder = CACHE / "go" / name
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(source, folder)
+    Command(["chmod", "-R", "u+w", folder]).run()
+    return folder
+
+
 class Module:
     """`replacements` are what a user would add to go.mod."""
 
     def __init__(self, name: str, *replacements: str, cgo: bool = True):
-
         self.folder, self.cgo = CACHE / "go" / name, cgo
         shutil.rmtree(self.folder, ignore_errors=True)
         shutil.copytree(HERE / "go", self.folder)

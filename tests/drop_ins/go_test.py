@@ -2,15 +2,18 @@
 
 import filecmp
 import subprocess
+from functools import partial
 
 import pytest
 
 from tests.client.replica_cases import *  # noqa: F403
-from tests.client.replica_cases import TIMEOUT
+from tests.client.replica_cases import TIMEOUT, losing_nothing, wait_for_work
 from tests.drop_ins.cases import cases
 from tests.drop_ins.commands import CHECKOUT, SETUP, Command
 from tests.drop_ins.conformance import blobs_done, check, converse, every_place
 from tests.drop_ins.go_modules import C_KZG, GO_ETH_KZG, Module
+from tests.service.certificates import Identity
+from tests.service.fake import FaultyServer
 
 KZG4844 = "github.com/ethereum/go-ethereum/crypto/kzg4844"
 
@@ -108,12 +111,36 @@ def test_the_pure_client_without_cgo(pure, server, remote):
     assert "--- PASS: TestARealServer" in output
 
 
-@pytest.fixture(scope="module")
-def start_load(pure):
+@pytest.fixture(scope="module", params=["pure", "geth"])
+def start_load(request):
+    flags = ["-tags=standin"] * (request.param == "geth")
     load = Command(
-        [pure.build("load")], variables={"FK20_TIMEOUT": f"{TIMEOUT}s", "FK20_TRUST": "verdicts"}
+        [request.getfixturevalue(request.param).build("load", *flags)],
+        variables={"FK20_TIMEOUT": f"{TIMEOUT}s", "FK20_TRUST": "verdicts"},
     )
-    return lambda target: load.start({"FK20_SERVER": target}, stdout=subprocess.PIPE)
+    return lambda target, **variables: load.start(
+        {"FK20_SERVER": target, **variables}, stdout=subprocess.PIPE
+    )
+
+
+def test_tokens_certificates_and_priority_reach_the_server(start_load, tmp_path):
+    ca = Identity(tmp_path, "ca")
+    me, tokens = Identity(tmp_path, "me", ca), tmp_path / "tokens"
+    tokens.write_text("sesame\n")
+    files = {"TLS_CA": ca.cert, "TLS_CERT": me.cert, "TLS_KEY": me.key, "TOKEN_FILE": tokens}
+    variables = {f"FK20_{name}": str(path) for name, path in files.items()}
+    access = f"--tls_client_ca={ca.cert}", f"--token_file={tokens}"
+    with (
+        FaultyServer(*Identity(tmp_path, "server", ca).flags(), *access) as server,
+        losing_nothing(partial(start_load, FK20_PRIORITY="bulk", **variables), server.address),
+    ):
+        wait_for_work(server)
+        assert server.metrics()['fk20_queue_seconds_count{priority="bulk"}'] >= 20
+
+
+def test_without_cgo_the_error_names_the_remedy():
+    build = Module("nocgo", GO_ETH_KZG, cgo=False).go("build", "./digest")
+    assert b"needs_CGO_ENABLED_1" in build.start(stderr=subprocess.PIPE).communicate()[1]
 
 
 def test_the_stubs_are_those_of_the_proto(tmp_path):

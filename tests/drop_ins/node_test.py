@@ -5,21 +5,9 @@ import os
 
 import pytest
 
-from tests.drop_ins.commands import CHECKOUT, HERE, VERSION, Command
+from tests.drop_ins.commands import HERE, VERSION, Command
 from tests.drop_ins.conformance import blobs_done, check, every_place
 from tests.drop_ins.go_modules import Module
-
-INSTALL = ["npm", "install", "--install-links", "--no-audit", "--no-fund", "--loglevel=error"]
-
-
-@pytest.fixture(scope="module")
-def project(package, copy_out):
-    """It compiles the addon from the checkout, against the package."""
-    folder = copy_out(HERE / "node", "node")
-    Command([*INSTALL, CHECKOUT / "client/node"], folder).run(
-        PKG_CONFIG_PATH=f"{package}/lib/pkgconfig"
-    )
-    return folder
 
 
 @pytest.fixture(scope="module")
@@ -40,15 +28,51 @@ def test_the_vectors(lodestar, start_server, style, place):
 
 
 @pytest.mark.parametrize("version", ["newest", "oldest"])
-def test_the_package(project, version):
+def test_the_package(npm_project, version):
     node = "node" if version == "newest" else os.environ["FK20_TEST_OLDEST_NODE"]
-    assert "# pass 7" in Command([node, "--test", "--test-reporter=tap"], project).run()
+    assert "# pass 7" in Command([node, "--test", "--test-reporter=tap"], npm_project).run()
 
 
-def test_go_ethereum_mines_what_viem_and_ethers_sign(project, server, tmp_path):
+def test_it_loads_under_jest(lodestar):
+    (lodestar / "jest.test.cjs").write_text("""
+        const { DasContextJs } = require("@crate-crypto/node-eth-kzg");
+        test("a commitment", () =>
+          expect(DasContextJs.create().blobToKzgCommitment(new Uint8Array(131072))[0]).toBe(0xc0));
+    """)
+    jest = "npm", "exec", "--yes", "jest@30.2.0", "--", "--json", "jest.test.cjs"
+    assert json.loads(Command([*jest], lodestar).run())["numPassedTests"] == 1
+
+
+def failure_of(script, folder, **variables):
+    words = [
+        "node",
+        "--input-type=commonjs",
+        "-e",
+        f"try {{ {script} }} catch (e) {{ console.log(e.message) }}",
+    ]
+    return Command(words, folder).run(**variables)
+
+
+def test_another_platform_is_named(lodestar):
+    script = 'Object.defineProperty(process, "arch", { value: "s390x" });'
+    script += 'require("@crate-crypto/node-eth-kzg")'
+    assert "cannot be loaded on this linux-s390x" in failure_of(script, lodestar)
+
+
+def test_create_throws_why_the_setup_cannot_be_loaded(npm_project, tmp_path):
+    (tmp_path / "full.c").write_text("""
+        int fk20_load_mainnet_setup(void* out) { return 3; }
+        const char* fk20_last_error(void) { return "out of memory"; }
+    """)
+    Command([os.environ["CC"], "-shared", "-fPIC", "full.c", "-o", "full.so"], tmp_path).run()
+    script = 'require("fk20").DasContextJs.create()'
+    assert failure_of(script, npm_project, LD_PRELOAD=f"{tmp_path}/full.so") == "out of memory\n"
+
+
+def test_go_ethereum_mines_what_viem_and_ethers_sign(npm_project, server, tmp_path):
     remote = {"FK20_SERVER": server.address, "FK20_TIMEOUT": "2m"}
     signed = {
-        Command(["node", "sign.js", name], project).run(**remote) for name in ["viem", "ethers"]
+        Command(["node", "sign.js", name], npm_project).run(**remote) for name in ["viem", "ethers"]
     }
     assert blobs_done(server, "prove") == 8
     assert len(signed) == 1

@@ -1,31 +1,10 @@
-"""The wheel, in a virtual environment with the published eth-account and grpcio."""
+"""The wheel, beside the published eth-account and grpcio."""
 
-import sys
-
-import pytest
+import zipfile
 
 from tests.drop_ins.cases import cases
 from tests.drop_ins.commands import HERE, SETUP, VERSION, Command
 from tests.drop_ins.conformance import blobs_done, check, converse, every_place
-
-
-@pytest.fixture(scope="module")
-def python(artifacts, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("venv")
-    [wheel] = artifacts.glob(f"fk20_ckzg-{VERSION}-*manylinux*.whl")
-    Command([sys.executable, "-m", "venv", folder]).run()
-    Command(
-        [
-            folder / "bin/pip",
-            "install",
-            "--quiet",
-            wheel,
-            "eth-account==0.14.0",
-            "grpcio",
-            "pyinstaller==6.16.0",
-        ]
-    ).run()
-    return folder / "bin/python"
 
 
 @every_place
@@ -63,6 +42,16 @@ INFINITY = "c0" + "00" * 47
 
 def test_a_setup_outlives_its_copies(python):
     assert Command([python, "-c", COMMIT]).run().split() == [INFINITY, "0"]
+
+
+def test_the_wheel_of_another_platform_names_the_cause(python, artifacts, tmp_path):
+    [wheel] = artifacts.glob(f"fk20_ckzg-{VERSION}-*x86_64.whl")
+    zipfile.ZipFile(wheel).extractall(tmp_path)
+    with (tmp_path / "fk20_ckzg/libfk20.so").open("r+b") as library:
+        library.seek(18)
+        library.write(bytes([22]))  # The ELF machine of s390x.
+    script = "try: import fk20_ckzg\nexcept ImportError as error: print(error)"
+    assert "cannot be loaded on linux-x86_64" in Command([python, "-c", script], tmp_path).run()
 
 
 def test_a_frozen_program_has_the_library_and_its_transport(python, server, tmp_path):

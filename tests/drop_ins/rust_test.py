@@ -92,6 +92,19 @@ def test_it_says_just_what_the_published_crate_says(lighthouse):
     assert [case.name for case, a, b in zip(cases(), theirs, ours, strict=True) if a != b] == []
 
 
+@pytest.mark.parametrize("version", ["0.9", "0.10"])
+def test_the_patch_takes_from_a_git_url(tmp_path, version):
+    (tmp_path / "main.rs").write_text("fn main() { rust_eth_kzg::DASContext::default(); }")
+    (tmp_path / "Cargo.toml").write_text(f"""
+        package = {{ name = "node", edition = "2021" }}
+        bin = [{{ name = "node", path = "main.rs" }}]
+        dependencies.rust_eth_kzg = "{version}"
+        patch.crates-io.rust_eth_kzg = {{ git = "{CHECKOUT.as_uri()}", version = "{version}" }}
+    """)
+    words = ["cargo", "run", "--quiet", f"--target-dir={CACHE}/target-git"]
+    assert converse(Command(words, tmp_path), [])[1].count("libfk20: version") == 1
+
+
 def test_the_crate_for_0_10_by_itself():
     words = ["cargo", "test", "--test=counts", f"--target-dir={CACHE}/target-lighthouse"]
     assert "1 passed" in Command(words, CHECKOUT / "client/rust/rust_eth_kzg").run()

@@ -26,6 +26,11 @@ _PACKAGES = {
         [],
         [],
     ),
+    "curl": (
+        ["curl/**"],
+        ["curl"],
+        [],
+    ),
     "grpc": (
         [
             "grpc/**",
@@ -90,6 +95,11 @@ _PACKAGES = {
             "simdutf/**",
         ],
         ["simdutf"],
+        [],
+    ),
+    "snappy": (
+        ["snappy*.h"],
+        ["snappy"],
         [],
     ),
     "zlib": (

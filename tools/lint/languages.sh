@@ -68,5 +68,17 @@ java_format() (
   if $fix; then google-java-format --replace "$@"; else google-java-format --dry-run --set-exit-if-changed "$@"; fi
 )
 
+# The compiler's analyzers run in the test, which makes the package that the project refers to.
+csharp_format() (
+  use_client_toolchains dotnet
+  $fix || set -- "$@" --verify-no-changes
+  dotnet format whitespace --folder --include "$@"
+)
+
+nim_lint() (
+  use_client_toolchains nim
+  for file in "$@"; do nim check --styleCheck:usages --styleCheck:error --hint:all:off --hint:Name:on "$file" || exit; done
+)
+
 # The tests' Java needs the published jar, so its test compiles it with the same flags.
 java_lint() { javac --release 11 -Xlint:all -Werror -d "$builds/classes" "$@"; }

@@ -15,6 +15,9 @@ import java.util.stream.Stream;
  * this class to do the rest.
  */
 final class NativeLibraries {
+  private static final String SYSTEM = System.getProperty("os.name");
+  private static final String ARCHITECTURE = System.getProperty("os.arch");
+
   private static boolean loaded;
 
   private NativeLibraries() {}
@@ -22,6 +25,9 @@ final class NativeLibraries {
   static synchronized void load() throws IOException {
     if (loaded) {
       return;
+    }
+    if (!SYSTEM.equals("Linux") || NativeLibraries.class.getResource(path("INDEX")) == null) {
+      throw cannotLoad("it has no such files");
     }
     boolean hasServer = !System.getenv().getOrDefault("FK20_SERVER", "").isEmpty();
     Path folder = Files.createTempDirectory("fk20");
@@ -38,10 +44,13 @@ final class NativeLibraries {
         }
       }
       System.load(folder.resolve("libfk20jni.so").toString());
-      if (hasServer) {
-        System.load(folder.resolve("fk20/libfk20_grpc.so").toString());
+      Path transport = folder.resolve("fk20/libfk20_grpc.so");
+      if (Files.exists(transport)) {
+        System.load(transport.toString());
       }
       loaded = true;
+    } catch (UnsatisfiedLinkError error) {
+      throw cannotLoad(error.getMessage());
     } finally {
       // Loaded libraries outlive their files, so a node that is killed leaves nothing behind.
       try (Stream<Path> files = Files.walk(folder)) {
@@ -51,6 +60,18 @@ final class NativeLibraries {
   }
 
   private static InputStream open(String name) {
-    return NativeLibraries.class.getResourceAsStream("lib/" + name);
+    return NativeLibraries.class.getResourceAsStream(path(name));
+  }
+
+  private static String path(String name) {
+    return "lib/" + ARCHITECTURE + "/" + name;
+  }
+
+  private static UnsatisfiedLinkError cannotLoad(String cause) {
+    return new UnsatisfiedLinkError(
+        String.format(
+            "fk20-jni is built for amd64 and aarch64 Linux with glibc 2.28 or later, and cannot be"
+                + " loaded on %s %s: %s",
+            ARCHITECTURE, SYSTEM, cause));
   }
 }

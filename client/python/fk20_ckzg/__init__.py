@@ -11,6 +11,7 @@ from __future__ import annotations
 import ctypes
 import os
 import sys
+import sysconfig
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -36,7 +37,13 @@ _ELEMENT, _POINT, _CELL, _BLOB = 32, 48, 2048, 131072
 _CELLS = 128
 _OUT_OF_MEMORY = 3
 
-_library = ctypes.CDLL(str(Path(__file__).with_name("libfk20.so")))
+try:
+    _library = ctypes.CDLL(str(Path(__file__).with_name("libfk20.so")))
+except OSError as cause:
+    raise ImportError(
+        "fk20_ckzg has a wheel each for x86-64 and arm64 Linux with glibc 2.28 or later, and this "
+        f"one cannot be loaded on {sysconfig.get_platform()}: {cause}"
+    ) from cause
 _library.load_trusted_setup_wrap.restype = ctypes.c_void_p
 _library.fk20_last_error.restype = ctypes.c_char_p
 

@@ -1,11 +1,11 @@
-// The runner of conformance.py for the C functions. With -DAS_DOTNET it opens them by name, as the
-// C# binding does, from the file that is its second argument.
+// The runner of conformance.py for the C functions. With -DBY_NAME it opens them by name, from
+// the file that is its second argument.
 #include <dlfcn.h>
 #include <fk20.h>
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef AS_DOTNET
+#ifdef BY_NAME
 static void* library;
 #define CALL(name, ...) ((__typeof__(name)*)dlsym(library, #name))(__VA_ARGS__)
 #else
@@ -79,7 +79,7 @@ static void answer(const char* name, const KZGSettings* s) {
 }
 
 int main(int argc, char** argv) {
-#ifdef AS_DOTNET
+#ifdef BY_NAME
   library = dlopen(argv[2], RTLD_LAZY);
 #endif
   KZGSettings* settings = argc > 1 ? CALL(load_trusted_setup_wrap, argv[1], 8) : NULL;

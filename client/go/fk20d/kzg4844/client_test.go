@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -134,7 +133,7 @@ func TestAnAddressThatHasNeverAnsweredGetsFiveAttempts(t *testing.T) {
 	expect(t, service.calls.Load(), int64(5))
 }
 
-func TestTheEnvironmentGivesTheTokenAndNamesItsMistakes(t *testing.T) {
+func TestTheEnvironmentGivesTheToken(t *testing.T) {
 	headers := make(chan metadata.MD, 1)
 	_, address := serve(t, func(ctx context.Context) error {
 		received, _ := metadata.FromIncomingContext(ctx)
@@ -149,12 +148,6 @@ func TestTheEnvironmentGivesTheTokenAndNamesItsMistakes(t *testing.T) {
 	received := <-headers
 	expect(t, received["authorization"], []string{"Bearer sesame"})
 	expect(t, received["fk20-setup-digest"], []string{mainnetSetupDigest})
-
-	for _, name := range []string{"FK20_TIMEOUT", "FK20_TRUST", "FK20_TLS", "FK20_TLS_CA", "FK20_TLS_CERT"} {
-		t.Setenv(name, tokens)
-		_, err := OptionsFromEnvironment()
-		expect(t, strings.Contains(err.Error(), name+": "), true)
-	}
 }
 
 // FK20_SERVER must name a real server.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -78,7 +79,9 @@ func OptionsFromEnvironment() (Options, error) {
 			return err
 		})
 	}
-	if serverName := os.Getenv("FK20_TLS_SERVER_NAME"); secure || serverName != "" {
+	if (os.Getenv("FK20_TLS_CERT") == "") != (os.Getenv("FK20_TLS_KEY") == "") {
+		failures = append(failures, errors.New("FK20_TLS_CERT and FK20_TLS_KEY go together"))
+	} else if serverName := os.Getenv("FK20_TLS_SERVER_NAME"); secure || serverName != "" {
 		var err error
 		o.TLS, err = service.TLSConfig(ca, certificate, key, serverName)
 		failures = append(failures, err)
@@ -91,12 +94,18 @@ var switches = map[string]bool{
 	"0": false, "false": false, "f": false, "no": false, "n": false, "off": false,
 }
 
+var durationForm = regexp.MustCompile(`^\+?((\d+\.?\d*|\.\d+)([nuµμm]?s|m|h))+$`)
+
 func parseTimeout(text string) (time.Duration, error) {
 	const year = 365 * 24 * time.Hour
 	if strings.TrimPrefix(text, "+") == "inf" {
 		return year, nil
 	}
-	if timeout, err := time.ParseDuration(text); err == nil && timeout > 0 {
+	timeout, err := time.ParseDuration(text)
+	if err != nil && durationForm.MatchString(text) {
+		timeout = year // It is past what a Duration holds.
+	}
+	if timeout > 0 {
 		return min(timeout, year), nil
 	}
 	return 0, errors.New("expected a duration such as 500ms or 2s")

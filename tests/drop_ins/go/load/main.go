@@ -1,5 +1,4 @@
-// The load of replica_cases.py, from the pure Go client. A fallback would hide lost calls, so it has
-// none.
+// The load of replica_cases.py, from the pure Go client, or with -tags=standin from our go-eth-kzg.
 package main
 
 import (
@@ -11,20 +10,10 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"fk20d/kzg4844"
 )
 
 func main() {
-	options, err := kzg4844.OptionsFromEnvironment()
-	if err != nil {
-		log.Fatal(err)
-	}
-	options.NoFallback = true
-	client, err := kzg4844.New(options)
-	if err != nil {
-		log.Fatal(err)
-	}
+	prove := connect()
 	running, _ := signal.NotifyContext(context.Background(), os.Interrupt)
 	var calls, failures atomic.Int64
 	var callers sync.WaitGroup
@@ -32,7 +21,7 @@ func main() {
 		callers.Go(func() {
 			for ; running.Err() == nil; time.Sleep(10 * time.Millisecond) {
 				calls.Add(1)
-				if _, err := client.NewSidecar(context.Background(), make([]kzg4844.Blob, 1)); err != nil {
+				if err := prove(); err != nil {
 					failures.Add(1)
 					log.Print(err)
 				}

@@ -1,0 +1,1 @@
+// What the recipe for Nimbus leaves of c-kzg-4844.
