@@ -1,9 +1,9 @@
 // The native methods of ethereum.ckzg4844.CKZG4844JNI, over libfk20.
 #include <array>
-#include <atomic>
 #include <bit>
 #include <cstdio>
 #include <memory>
+#include <mutex>
 
 #include "client/java/call.h"
 
@@ -17,25 +17,44 @@ using fk20::java::Call;
 using Settings = std::shared_ptr<KZGSettings>;
 
 // Each call holds the settings too, so that freeing them cannot pull them from under it.
-auto& loaded = *new std::atomic<Settings>;
+class Loaded {
+ public:
+  Settings Get() {
+    const std::lock_guard lock(mutex_);
+    return settings_;
+  }
+
+  // Puts settings where there are none, or none where there are some. False if it cannot.
+  bool Change(Settings settings) {
+    const std::lock_guard lock(mutex_);
+    if (!settings == !settings_) return false;
+    settings_.swap(settings);
+    return true;
+  }
+
+ private:
+  std::mutex mutex_;
+  Settings settings_;
+};
+auto& loaded = *new Loaded;
 
 constexpr char kAlreadyLoaded[] =
     "Trusted Setup is already loaded. Free it before loading a new one.";
 constexpr char kNotLoaded[] = "Trusted Setup is not loaded.";
 
 void Load(const Call& call, auto load) {
-  if (loaded.load()) call.Throw(kAlreadyLoaded);
+  if (loaded.Get()) call.Throw(kAlreadyLoaded);
   const Settings settings(new KZGSettings(), [](KZGSettings* s) {
     free_trusted_setup(s);
     delete s;
   });
   call.Check(load(settings.get()), "while loading the Trusted Setup");
-  if (Settings none; !loaded.compare_exchange_strong(none, settings)) call.Throw(kAlreadyLoaded);
+  if (!loaded.Change(settings)) call.Throw(kAlreadyLoaded);
 }
 
 auto WithSetup(JNIEnv* env, auto body) {
   return Call::Run(env, [&](const Call& call) {
-    const Settings settings = loaded;
+    const Settings settings = loaded.Get();
     if (!settings) call.Throw(kNotLoaded);
     return body(call, settings.get());
   });
@@ -83,7 +102,7 @@ FK20_NATIVE(void, loadTrustedSetup___3B_3B_3BJ, jbyteArray g1_monomial, jbyteArr
 
 FK20_NATIVE(void, freeTrustedSetup) {
   Call::Run(env, [](const Call& call) {
-    if (!loaded.exchange(nullptr)) call.Throw(kNotLoaded);
+    if (!loaded.Change(nullptr)) call.Throw(kNotLoaded);
   });
 }
 

@@ -25,7 +25,7 @@ class JavaRunner:
         if not PUBLISHED.exists():
             fetch_published(scratch)
         self.classes = scratch
-        flags = "-Xlint:all", "-Werror", "--release=11", f"--class-path={PUBLISHED}"
+        flags = "-Xlint:all", "-Werror", "--release=17", f"--class-path={PUBLISHED}"
         Command(["javac", *flags, "-d", scratch, HERE / "java/Runner.java"]).run()
 
     def __call__(

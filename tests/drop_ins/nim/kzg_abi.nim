@@ -1,6 +1,6 @@
 # The names that runner.nim takes from c-kzg-4844's binding. Like it, this compiles c-kzg's one C file.
 {.compile: "ckzg.c".}
-{.push importc, header: "fk20.h".}
+{.push header: "fk20.h".}
 
 type
   KzgSettings* {.importc: "KZGSettings".} = object
@@ -27,6 +27,7 @@ using
   indices: ptr uint64
   n: uint64
 
+{.push importc.}
 proc load_trusted_setup_file*(s; file: File; n): cint
 proc blob_to_kzg_commitment*(point; blob; s): cint
 proc compute_kzg_proof*(point; value: var KzgBytes32; blob; z; s): cint
@@ -37,4 +38,5 @@ proc verify_kzg_proof*(ok; commitment; z; y; proof; s): cint
 proc verify_blob_kzg_proof*(ok; blob; commitment; proof; s): cint
 proc verify_blob_kzg_proof_batch*(ok; blobs; commitments; proofs; n; s): cint
 proc verify_cell_kzg_proof_batch*(ok; commitments; indices; cells; proofs; n; s): cint
+{.pop.}
 {.pop.}
