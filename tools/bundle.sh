@@ -28,7 +28,7 @@ done
 install -D -t "$root/client/c" bazel-bin/client/c/libfk20.so
 tests/benchmark/build_sidecars.sh "$root/client/c"
 
-cp --parents tests/{service,benchmark,library}/*.py deploy/smoke_* kernels/{setup,field}/*.txt \
+cp --parents tests/{service,benchmark,library}/*.py tests/client/{beacon,cli,documents}.py deploy/smoke_* kernels/{setup,field}/*.txt \
   proto/fk20/v1/kzg_service.proto docs/{api,operations}.md VERSION "$root"
 (cd bazel-bin/proto && cp --parents --no-preserve=mode fk20/v1/*.py grpc_standard/*.py "$root/python")
 [[ ! -e tests/benchmark/run_on_gpu.sh ]] || install tests/benchmark/run_on_gpu.sh "$root/run"

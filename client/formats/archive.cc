@@ -2,7 +2,6 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <memory>
@@ -11,91 +10,30 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "client/formats/record.h"
+#include "client/formats/compression.h"
+#include "client/formats/text.h"
 #include "kernels/status_macros.h"
 
 namespace fk20::formats {
 namespace {
 
 constexpr size_t kChunkBytes = 256 << 10;
+constexpr size_t kMaxMemberNameBytes = 4096;
 constexpr size_t kTarMagicAt = 257;
 constexpr std::string_view kTarMagic = "ustar";
 
-enum class Packing : uint8_t { kNone, kGzip, kZstd, kXz, kTar };
-
-// libarchive could tell these itself, but would wait for more than a line of a pipe to do so.
-Packing PackingOf(Input& input) {
-  constexpr std::pair<std::string_view, Packing> kMagics[] = {
-      {"\x1f\x8b\x08", Packing::kGzip},
-      {"\x28\xb5\x2f\xfd", Packing::kZstd},
-      {"\x50\x2a\x4d\x18", Packing::kZstd},  // A skippable frame, which pzstd begins with.
-      {"\xfd\x37\x7a\x58\x5a", Packing::kXz}};
-  const std::string_view head = input.PeekLine(kTarMagicAt + kTarMagic.size());
-  if (head.size() > kTarMagicAt && head.substr(kTarMagicAt) == kTarMagic &&
-      head.find('\0') != head.npos) {
-    return Packing::kTar;
-  }
-  for (const auto& [magic, packing] : kMagics) {
-    if (!head.starts_with(magic)) continue;
-    // A blob may begin with any of these, but compressed bytes are not 4096 field elements.
-    const std::string_view blob = input.Peek(kBytesPerBlob);
-    return blob.size() == kBytesPerBlob && !FindBadElement(blob) ? Packing::kNone : packing;
-  }
-  return Packing::kNone;
+// libarchive could tell this itself, but would wait for more than a line of a pipe to do so.
+bool IsTar(Input& input) {
+  input.PeekLine(kTarMagicAt + kTarMagic.size());
+  const std::string_view head = input.PeekSome();  // A member's name may have a line feed in it.
+  return head.size() > kTarMagicAt && head.substr(kTarMagicAt).starts_with(kTarMagic) &&
+         head.substr(0, kTarMagicAt).find('\0') != head.npos;
 }
 
-// libarchive does not check gzip's CRC, and a flipped bit would then pass for another blob.
-class Gunzip {
- public:
-  explicit Gunzip(Input& packed) : packed_(packed) { inflateInit2(&stream_, 16 + MAX_WBITS); }
-  Gunzip(const Gunzip&) = delete;
-  ~Gunzip() { inflateEnd(&stream_); }
-
-  absl::Status Read(std::string& buffer) {
-    const size_t before = buffer.size();
-    buffer.resize(before + kChunkBytes);
-    stream_.next_out = reinterpret_cast<Bytef*>(&buffer[before]);
-    stream_.avail_out = kChunkBytes;
-    const absl::Status status = Inflate();
-    buffer.erase(before + kChunkBytes - stream_.avail_out);
-    return FirstCause(packed_, status);
-  }
-
- private:
-  // Several gzip files may follow each other, and zeros may pad the last.
-  absl::Status Inflate() {
-    while (stream_.avail_out == kChunkBytes) {
-      while (ended_ && packed_.Peek(1).starts_with('\0')) packed_.Skip(1);
-      const std::string_view bytes = packed_.PeekSome().substr(0, kChunkBytes);
-      if (ended_ && bytes.empty()) break;
-      if (ended_) inflateReset(&stream_);
-      stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
-      stream_.avail_in = bytes.size();
-      const int result = inflate(&stream_, Z_NO_FLUSH);
-      packed_.Skip(bytes.size() - stream_.avail_in);
-      ended_ = result == Z_STREAM_END;
-      if (result == Z_BUF_ERROR) return BadInput("the gzip data is truncated");
-      if (result != Z_OK && !ended_) {
-        stream_.avail_out = kChunkBytes;  // None of this piece can be trusted.
-        return BadInput("the gzip data is damaged: %s", absl::NullSafeStringView(stream_.msg));
-      }
-    }
-    return absl::OkStatus();
-  }
-
-  Input& packed_;
-  z_stream stream_{};
-  bool ended_ = false;
-};
-
-// One layer of zstd, xz or tar. The first two have a single entry.
 class Archive {
  public:
-  Archive(Input& packed, Packing packing) : packed_(packed), packing_(packing) {
-    if (packing == Packing::kZstd) archive_read_support_filter_zstd(archive_.get());
-    if (packing == Packing::kXz) archive_read_support_filter_xz(archive_.get());
-    (packing == Packing::kTar ? archive_read_support_format_tar
-                              : archive_read_support_format_raw)(archive_.get());
+  explicit Archive(Input& packed) : packed_(packed) {
+    archive_read_support_format_tar(archive_.get());
     archive_read_set_options(archive_.get(), "read_concatenated_archives");
     opened_ = archive_read_open(archive_.get(), this, nullptr, Supply, nullptr) == ARCHIVE_OK;
   }
@@ -129,15 +67,11 @@ class Archive {
 
   absl::Status Failure() const {
     return FirstCause(packed_,
-                      BadInput("the %s data is damaged or truncated: %s",
-                               packing_ == Packing::kTar  ? "tar"
-                               : packing_ == Packing::kXz ? "xz"
-                                                          : "zstd",
+                      BadInput("the tar data is damaged or truncated: %s",
                                absl::NullSafeStringView(archive_error_string(archive_.get()))));
   }
 
   Input& packed_;
-  const Packing packing_;
   const std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
   bool opened_ = false;
 };
@@ -152,29 +86,25 @@ std::string MemberPath(const std::string& folder, archive_entry* entry) {
     if (part.starts_with('.')) return "";
     parts.push_back(part);
   }
-  return parts.empty() ? "unnamed" : absl::StrJoin(parts, "/");
+  return parts.empty() ? "unnamed" : Printable(absl::StrJoin(parts, "/"));
 }
 
 class Unpacker {
  public:
   Unpacker(std::string_view name, const ArchiveVisitor& visitor) : name_(name), visitor_(visitor) {}
 
-  absl::Status Visit(const std::string& member, Input& input, int depth) {
-    const Packing packing = PackingOf(input);
-    if (packing == Packing::kNone) return visitor_.on_file(member, input);
+  absl::Status Visit(const std::string& member, Input& input, int depth, bool is_as_named = true) {
+    const std::string_view name = member.empty() ? name_ : member;
+    const bool is_tar = IsTar(input);
+    std::optional<Input> content =
+        is_tar ? std::nullopt : Decompressed(input, is_as_named && name.ends_with("snappy"));
+    if (!is_tar && !content) return visitor_.on_file(member, input);
     if (depth == kMaxPackingDepth) {
       return Refuse(member, BadInput("it is packed more than %d times", kMaxPackingDepth));
     }
-    if (packing == Packing::kGzip) {
-      Gunzip gunzip(input);
-      Input content([&](std::string& buffer) { return gunzip.Read(buffer); });
-      return Visit(member, content, depth + 1);
-    }
-    Archive archive(input, packing);
-    if (packing == Packing::kTar) return VisitEntries(member, input, archive, depth);
-    if (const auto entry = archive.Next(); !entry.ok()) return Refuse(member, entry.status());
-    Input content([&](std::string& buffer) { return archive.Read(buffer); });
-    return Visit(member, content, depth + 1);
+    if (content) return Visit(member, *content, depth + 1, /*is_as_named=*/false);
+    Archive archive(input);
+    return VisitEntries(member, input, archive, depth);
   }
 
  private:
@@ -187,6 +117,10 @@ class Unpacker {
         return files > 0 ? absl::OkStatus() : Named(BadInput("the archive holds no files"));
       }
       const std::string member = MemberPath(folder, *entry);
+      if (member.size() > kMaxMemberNameBytes) {
+        return Named(
+            BadInput("a member's name is over the limit of %d bytes", kMaxMemberNameBytes));
+      }
       if (member.empty() || archive_entry_filetype(*entry) == AE_IFDIR) continue;
       if (archive_entry_filetype(*entry) != AE_IFREG || archive_entry_hardlink(*entry)) {
         visitor_.on_special(member);
@@ -201,7 +135,7 @@ class Unpacker {
 
   // The visitor gets a file that fails, so that it can name it and go on to the next.
   absl::Status Refuse(const std::string& member, absl::Status cause) {
-    Input failing([&](std::string&) { return cause; });
+    Input failing = Input::Failing(std::move(cause));
     return visitor_.on_file(member, failing);
   }
 

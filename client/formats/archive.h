@@ -1,4 +1,4 @@
-// Looks through gzip, zstd, xz and tar, as a stream.
+// Looks through gzip, zstd, xz, snappy and tar, as a stream.
 #pragma once
 
 #include <functional>
@@ -13,8 +13,9 @@ namespace fk20::formats {
 inline constexpr int kMaxPackingDepth = 4;
 
 struct ArchiveVisitor {
-  // `member` is the file's relative path within the archives around it, with no "..", and is empty
-  // if there are none. Its error ends the reading, and is returned as it is.
+  // `member` is the file's relative path within the archives around it, with no ".." and with
+  // control characters escaped. It is empty if there are none. Its error ends the reading, and is
+  // returned as it is.
   std::function<absl::Status(const std::string& member, Input& content)> on_file;
   // For a link or a device, whose content is not there to be read.
   std::function<void(const std::string& member)> on_special;

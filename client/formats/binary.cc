@@ -2,7 +2,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "client/formats/columns.h"
-#include "client/formats/sidecars.h"
 #include "client/formats/ssz.h"
 #include "client/formats/text.h"
 #include "kernels/status_macros.h"
@@ -13,16 +12,12 @@ namespace {
 // Enough to recognise a transaction or a bundle.
 constexpr size_t kSignatureBytes = 256;
 
-absl::Status Emit(const BinaryReader& reader, Bundle bundle) {
-  if (!reader.options.with_claims) bundle = {.blobs = std::move(bundle.blobs)};
-  FK20_ASSIGN_OR_RETURN(std::vector<Record> records, ToRecords(std::move(bundle)));
-  for (Record& record : records) {
-    FK20_RETURN_IF_ERROR(reader.sink(Draft{.record = std::move(record), .list_depth = 1}));
-  }
-  return absl::OkStatus();
-}
+// The first that matches reads the file.
+constexpr const Container* kSszContainers[] = {&kSszColumns, &kPrysmColumns, &kSszBlockContents,
+                                               &kSszBundle,  &kSszBlock,     &kSszBundleInPayload,
+                                               &kSszSidecars};
 
-absl::Status Emit(const BinaryReader& reader, Transaction transaction) {
+absl::Status EmitTransaction(const BinaryReader& reader, Transaction transaction) {
   if (reader.options.on_transaction) return reader.sink(std::move(transaction));
   const Bundle& bundle = transaction.bundle;
   const size_t blobs = bundle.blobs.size();
@@ -35,7 +30,7 @@ absl::Status Emit(const BinaryReader& reader, Transaction transaction) {
         transaction.version, blobs, bundle.versioned_hashes.size(), bundle.commitments.size(),
         bundle.proofs.size());
   }
-  return Emit(reader, std::move(transaction.bundle));
+  return reader.Emit(std::move(transaction.bundle));
 }
 
 std::string Where(const BinaryReader& reader) {
@@ -54,6 +49,7 @@ absl::Status Truncated(const BinaryReader& reader, uint64_t size) {
 absl::Status ExpectRaw(const BinaryReader& reader, Input& input) {
   const bool likely = !FindBadElement(input.Peek(kHeadBytes).substr(0, kBytesPerBlob));
   if (!likely && !input.SizeLeft()) input.Peek(kMaxTransactionBytes);
+  FK20_RETURN_IF_ERROR(input.status());  // What is left of another format may have that size.
   const std::optional<uint64_t> size = input.SizeLeft();
   if (size ? *size % kBytesPerBlob == 0 : likely) return absl::OkStatus();
   if (likely) return Truncated(reader, *size);
@@ -81,19 +77,23 @@ absl::Status BinaryReader::Read(Input& input) const {
   if (format == Format::kTransaction ||
       (format != Format::kSsz && LooksLikeTransaction(input.Peek(kSignatureBytes)))) {
     FK20_ASSIGN_OR_RETURN(Transaction transaction, ReadTransaction(input));
-    return Emit(*this, std::move(transaction));
+    return EmitTransaction(*this, std::move(transaction));
   }
-  if (LooksLikeSszColumns(input)) return ReadSszColumns(input, sink);
-  const bool is_bundle = LooksLikeSszBundle(input.Peek(kSignatureBytes));
-  if (!is_bundle && LooksLikeSszSidecars(input)) {
-    return ReadSszSidecars(input, options.with_claims, sink);
+  for (const Container* container : kSszContainers) {
+    if (container->matches(input)) return container->read(*this, input);
   }
-  if (is_bundle || format == Format::kSsz) {
-    FK20_ASSIGN_OR_RETURN(Bundle bundle, ReadSszBundle(input));
-    return Emit(*this, std::move(bundle));
-  }
+  if (format == Format::kSsz) return kSszBundle.read(*this, input);
   FK20_RETURN_IF_ERROR(ExpectRaw(*this, input));
   return ReadRaw(*this, input);
+}
+
+absl::Status BinaryReader::Emit(Bundle bundle) const {
+  if (!options.with_claims) bundle = {.blobs = std::move(bundle.blobs)};
+  FK20_ASSIGN_OR_RETURN(std::vector<Record> records, ToRecords(std::move(bundle)));
+  for (Record& record : records) {
+    FK20_RETURN_IF_ERROR(sink(Draft{.record = std::move(record), .list_depth = 1}));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status BinaryReader::ReadValue(std::string text) const {

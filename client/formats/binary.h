@@ -24,7 +24,18 @@ struct BinaryReader {
 
   // The same for a value of hex or base64. One that is a blob is left spelled.
   absl::Status ReadValue(std::string text) const;
+
+  absl::Status Emit(Bundle bundle) const;
 };
+
+// A new one is a small file that defines it, and its place in binary.cc's list.
+struct Container {
+  bool (*matches)(Input& input);  // It only peeks.
+  absl::Status (*read)(const BinaryReader& reader, Input& input);
+};
+
+extern const Container kSszBlock, kSszBlockContents, kSszBundle, kSszBundleInPayload, kSszColumns,
+    kSszSidecars, kPrysmColumns;
 
 // True for the hex of one blob, with its "0x". The digits are not looked at.
 bool HasSizeOfHexBlob(std::string_view text);

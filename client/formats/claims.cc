@@ -26,11 +26,13 @@ std::string WithoutIndices(const Claim& claim) {
   return absl::StrCat(pattern, ".", claim.key);
 }
 
-absl::StatusOr<std::string> Pack(const Values& commitments) {
-  for (const std::string& commitment : commitments) {
-    FK20_RETURN_IF_ERROR(CheckLength("a commitment", commitment.size(), kBytesPerPoint));
+absl::StatusOr<std::string> Pack(const Values& values, Field field = Field::kCommitments) {
+  for (const std::string& value : values) {
+    FK20_RETURN_IF_ERROR(field == Field::kCommitments
+                             ? CheckLength("a commitment", value.size(), kBytesPerPoint)
+                             : CheckLength("a versioned hash", value.size(), kBytesPerHash));
   }
-  return absl::StrJoin(commitments, "");
+  return absl::StrJoin(values, "");
 }
 
 // Sidecars may come in any order, and say where they belong.
@@ -131,16 +133,33 @@ std::vector<Claim> ClaimsOf(const Record& record, std::string_view key) {
   return claims;
 }
 
-absl::StatusOr<std::vector<Commitments>> WithoutBlobs(std::span<const Claim> claims) {
+absl::StatusOr<std::vector<Commitments>> WithoutBlobs(std::span<const Claim> claims,
+                                                      bool allow_hashes) {
   std::vector<Commitments> blocks;
   for (const Claim& claim : claims) {
     if (claim.values.empty() || claim.field == Field::kResult) continue;
-    if (claim.field != Field::kCommitments) return Unpaired(claim);
+    const bool hashes = allow_hashes && claim.field == Field::kVersionedHashes;
+    if (!hashes && claim.field != Field::kCommitments) return Unpaired(claim);
     if (blocks.empty() || blocks.back().slot != claim.slot) blocks.push_back({claim.slot});
-    FK20_ASSIGN_OR_RETURN(const std::string packed, Pack(claim.values));
-    blocks.back().packed += packed;
+    FK20_ASSIGN_OR_RETURN(const std::string packed, Pack(claim.values, claim.field));
+    (hashes ? blocks.back().hashes : blocks.back().packed) += packed;
+  }
+  for (Commitments& block : blocks) {
+    if (!block.packed.empty()) block.hashes.clear();
   }
   return blocks;
+}
+
+absl::StatusOr<Commitments> ReadPackedList(std::string packed) {
+  const bool hashes = packed.starts_with('\1');
+  for (const std::string& value : Unpack(packed, hashes ? kBytesPerHash : kBytesPerPoint)) {
+    if (hashes ? value.size() != kBytesPerHash || value[0] != '\1'
+               : value.size() != kBytesPerPoint || (value[0] & 0x80) == 0) {
+      return BadInput("it is not a list of commitments, nor one of versioned hashes");
+    }
+  }
+  return hashes ? Commitments{.hashes = std::move(packed)}
+                : Commitments{.packed = std::move(packed)};
 }
 
 absl::Status Unpaired(const Claim& claim) {

@@ -31,7 +31,11 @@ absl::Status Pair(std::span<const Claim> claims, std::span<Item> items);
 std::vector<Claim> ClaimsOf(const Record& record, std::string_view key);
 
 // What is left when a document has no blobs: a block's commitments, or else an error.
-absl::StatusOr<std::vector<Commitments>> WithoutBlobs(std::span<const Claim> claims);
+absl::StatusOr<std::vector<Commitments>> WithoutBlobs(std::span<const Claim> claims,
+                                                      bool allow_hashes);
+
+// Commitments back to back, or versioned hashes. Their first bytes tell which.
+absl::StatusOr<Commitments> ReadPackedList(std::string packed);
 
 absl::Status Unpaired(const Claim& claim);
 

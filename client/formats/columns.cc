@@ -1,10 +1,12 @@
 #include "client/formats/columns.h"
 
+#include <map>
 #include <optional>
-#include <vector>
+#include <ranges>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "client/formats/binary.h"
 #include "client/formats/little_endian.h"
 #include "client/formats/text.h"
 #include "kernels/status_macros.h"
@@ -160,6 +162,10 @@ absl::Status ReadSszColumns(Input& input, const ItemSink& sink) {
   return absl::OkStatus();
 }
 
+const Container kSszColumns = {LooksLikeSszColumns, [](const BinaryReader& reader, Input& input) {
+                                 return ReadSszColumns(input, reader.sink);
+                               }};
+
 absl::StatusOr<std::string> WriteSszColumns(std::span<const Column> columns) {
   std::string offsets, items;
   for (const Column& column : columns) {
@@ -178,12 +184,12 @@ std::string WriteJsonColumns(std::span<const Column> columns) {
 
 std::string WriteGetBlobsReply(std::span<const Column> columns, size_t blobs) {
   const auto row = [&](size_t blob, std::string Column::* list, size_t entry_bytes) {
-    std::vector<std::string> entries(kColumns, "null");
+    std::map<uint32_t, std::string> entries;
     for (const Column& column : columns) {
       const std::string_view packed = column.*list;
       entries[column.index] = '"' + ToHex(packed.substr(blob * entry_bytes, entry_bytes)) + '"';
     }
-    return absl::StrJoin(entries, ", ");
+    return absl::StrJoin(std::views::values(entries), ", ");
   };
   std::string json = R"({"result": [)";
   for (size_t blob = 0; blob < blobs; ++blob) {

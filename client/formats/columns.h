@@ -24,7 +24,7 @@ absl::Status ReadSszColumns(Input& input, const ItemSink& sink);
 absl::StatusOr<std::string> WriteSszColumns(std::span<const Column> columns);
 std::string WriteJsonColumns(std::span<const Column> columns);
 
-// The same cells as a line of engine_getBlobsV4's reply, with nulls for the other columns.
+// The same cells as a line of engine_getBlobsV4's reply to a request for just those.
 std::string WriteGetBlobsReply(std::span<const Column> columns, size_t blobs);
 
 }  // namespace fk20::formats

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "client/formats/text.h"
 #include "kernels/spec.h"
 
@@ -94,6 +95,14 @@ std::string_view PeekHead(Input& input) {
   const bool decides = line.starts_with('{') || line.size() > kBytesPerBlob ||
                        (line.starts_with('[') && line.size() > kLongLine);
   return decides ? line : input.Peek(kHeadBytes);
+}
+
+std::string Printable(std::string_view text) {
+  // Terminals also obey U+0080 to U+009F.
+  const auto is_c1 = [](char lead, char next) { return lead == '\xc2' && (next & 0xe0) == 0x80; };
+  if (std::ranges::adjacent_find(text, is_c1) != text.end()) return absl::CHexEscape(text);
+  return std::ranges::any_of(text, absl::ascii_iscntrl) ? absl::Utf8SafeCHexEscape(text)
+                                                        : std::string(text);
 }
 
 std::optional<Input> AsText(Input& bytes) {

@@ -26,6 +26,10 @@ class Input {
       : source_(std::move(source)), size_(size) {}
   explicit Input(std::string bytes) : buffer_(std::move(bytes)) {}
 
+  static Input Failing(absl::Status cause) {
+    return Input([cause = std::move(cause)](std::string&) { return cause; });
+  }
+
   // The next `size` bytes, or all that remain. The view lasts until the next Peek.
   std::string_view Peek(size_t size) {
     if (buffer_.size() - start_ < size) Fill(size);

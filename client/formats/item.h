@@ -89,10 +89,14 @@ struct Column {
   size_t blobs() const { return cells.size() / kBytesPerColumnCell; }
 };
 
-// Commitments that came without their blobs, as in a block or a builder's bid.
+// Commitments that came without their blobs, as in a block, a builder's bid or a transaction.
 struct Commitments {
   std::optional<uint64_t> slot;
   std::string packed;
+  std::string hashes;  // In place of `packed`, if the file has only their versioned hashes.
+
+  size_t size() const { return packed.size() / kBytesPerPoint + hashes.size() / kBytesPerHash; }
+  bool operator==(const Commitments&) const = default;
 };
 
 using Item = std::variant<Draft, Column, Commitments, Transaction>;

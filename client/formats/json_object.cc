@@ -18,9 +18,10 @@ using Kind = Document::Kind;
 using Values = std::vector<std::string>;  // Decoded. A null is empty.
 
 constexpr size_t kMaxCells = CellsPerBlob(std::ranges::min(kCellSizes));
-// The hex of the most blobs with their cell proofs, and room for what each value costs to keep.
+// What each value of a list costs to keep, beside its text.
 constexpr size_t kBytesPerValue = 64;
-constexpr size_t kMaxObjectBytes = kMaxBlobsPerBundle * 2 * (kBytesPerBlob + (16 << 10));
+// A claim that is a little too long is one blob's fault. This is the file's, and is not kept.
+constexpr size_t kMaxClaimBytes = 1024;
 // An object with more is a map, whose keys mean nothing to us.
 constexpr size_t kMaxUnknownMembers = 128;
 
@@ -64,6 +65,11 @@ absl::StatusOr<Values> Decode(JsonMember& member) {
     values.push_back(*std::move(bytes));
   }
   UnpackIfPacked(values, EntryBytes(member.field));
+  for (size_t i = 0; IsClaim(member.field) && i < values.size(); ++i) {
+    if (values[i].size() <= kMaxClaimBytes) continue;
+    return Blame(member, i,
+                 CheckLength("it", values[i].size(), EntryBytes(member.field)).message());
+  }
   return values;
 }
 
@@ -132,6 +138,10 @@ void JoinFirstHalf(Record& record) {
 
 }  // namespace
 
+absl::Status TooMuchAtOnce() {
+  return BadInput("one object may hold at most %d blobs and their proofs", kMaxBlobsPerBundle);
+}
+
 absl::Status JsonObject::AddMember(std::string key, std::string name) {
   if (members_.size() > kMaxUnknownMembers && !IsKnown(members_.back().name)) members_.pop_back();
   const Field guess = GuessField(name);
@@ -149,11 +159,9 @@ absl::Status JsonObject::AddMember(std::string key, std::string name) {
 
 absl::Status JsonObject::Add(JsonValue value) {
   JsonMember& member = members_.back();
-  bytes_ += member.is_list ? kBytesPerValue + value.text.size() : 0;
-  if (bytes_ > kMaxObjectBytes ||
-      (member.values.size() == kMaxBlobsPerBundle && member.name == "blobs")) {
-    return BadInput("one object may hold at most %d blobs and their proofs", kMaxBlobsPerBundle);
-  }
+  if (member.is_list || value.text.size() >= kLongString)
+    bytes_ += kBytesPerValue + value.text.size();
+  if (member.values.size() == kMaxBlobsPerBundle && member.name == "blobs") return TooMuchAtOnce();
   member.values.push_back(std::move(value));
   return absl::OkStatus();
 }
@@ -263,8 +271,10 @@ absl::StatusOr<Contents> JsonObject::Interpret(const ReadOptions& options) {
   });
   for (JsonMember& member : members_) {
     member.field = document.FieldNamed(member.name);
-    const bool wanted = options.only_commitments ? member.field == Field::kCommitments
-                                                 : options.with_claims || !IsClaim(member.field);
+    const bool is_listed = member.field == Field::kCommitments ||
+                           (member.field == Field::kVersionedHashes && options.allow_lone_hashes);
+    const bool wanted =
+        options.only_commitments ? is_listed : options.with_claims || !IsClaim(member.field);
     if (!wanted) member.field = Field::kIgnored;
   }
   Contents contents;

@@ -20,6 +20,11 @@ namespace fk20::formats {
 // note or a hash.
 inline constexpr size_t kLongString = 16 << 10;
 
+// The hex of the most blobs with their cell proofs. It bounds the objects that are open, together,
+// and also the items that wait for a claim.
+inline constexpr size_t kMaxHeldBytes = kMaxBlobsPerBundle * 2 * (kBytesPerBlob + (16 << 10));
+absl::Status TooMuchAtOnce();
+
 struct JsonValue {
   enum class Kind : uint8_t { kNull, kString, kOther };
   Kind kind = Kind::kNull;
@@ -50,6 +55,7 @@ class JsonObject {
   void MarkList() { members_.back().is_list = true; }
   absl::Status Add(JsonValue value);
 
+  size_t bytes() const { return bytes_; }
   bool has_claims() const { return has_claims_; }
 
   // The text of a member that is one string or number, or else nothing.

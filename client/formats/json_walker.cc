@@ -15,6 +15,8 @@ namespace {
 
 constexpr size_t kMaxKeyBytes = 80;
 constexpr size_t kMaxMessageBytes = 300;
+constexpr size_t kMaxElementDigits = 256;
+constexpr size_t kMaxNamedNulls = 128;
 // More than any block has blobs, and all of its columns. Claims that come first raise the bound.
 constexpr size_t kMaxHeldItems = kColumns;
 constexpr size_t kMaxClaimedValues = kMaxBlobsPerBundle * (kColumns + 4);
@@ -24,10 +26,29 @@ absl::Status ErrorReply(std::string_view message) {
                   absl::Utf8SafeCHexEscape(message.substr(0, kMaxMessageBytes)));
 }
 
+// A long value or a long path counts for several.
 size_t CountValues(std::span<const Claim> claims) {
+  constexpr size_t kUsualBytes = 64;
   size_t count = 0;
-  for (const Claim& claim : claims) count += std::max<size_t>(claim.values.size(), 1);
+  for (const Claim& claim : claims) {
+    count += std::max<size_t>(claim.values.size(), 1) + claim.object.size() / kUsualBytes;
+    for (const std::string& value : claim.values) count += value.size() / kUsualBytes;
+  }
   return count;
+}
+
+// Of the parts whose size only the file decides.
+size_t BytesOf(const Item& item) {
+  if (const auto* column = std::get_if<Column>(&item)) return column->cells.size();
+  if (const auto* transaction = std::get_if<Transaction>(&item)) {
+    return transaction->body.size() + transaction->bundle.blobs.size() * kBytesPerBlob;
+  }
+  const auto* draft = std::get_if<Draft>(&item);
+  if (!draft) return 0;
+  size_t bytes = draft->blob_text.size() + draft->record.blob.size();
+  for (const auto& [index, cell] : draft->record.cells) bytes += cell.size();
+  if (const auto& claim = draft->evaluation) bytes += claim->point.size() + claim->value.size();
+  return bytes;
 }
 
 // All of the values, decoded by `parse`, or nothing if one does not have `entry_bytes`.
@@ -74,6 +95,9 @@ absl::Status JsonWalker::Key(std::string key) {
 
 absl::Status JsonWalker::Value(JsonValue value) {
   FK20_RETURN_IF_ERROR(AtPath(TakeValue(std::move(value))));
+  size_t bytes = 0;
+  for (const Level& level : levels_) bytes += level.object.bytes();
+  if (bytes > kMaxHeldBytes) return AtPath(TooMuchAtOnce());
   return EndValue();
 }
 
@@ -88,8 +112,12 @@ absl::Status JsonWalker::Leave() {
 }
 
 absl::Status JsonWalker::Finish() {
-  FK20_ASSIGN_OR_RETURN(std::vector<Commitments> blocks, WithoutBlobs(unpaired_));
-  std::ranges::move(blocks, std::back_inserter(held_));
+  if (nulls_ > kMaxNamedNulls) {
+    options_.on_warning(absl::StrCat(nulls_ - kMaxNamedNulls, " more are null, and are left out"));
+  }
+  FK20_ASSIGN_OR_RETURN(std::vector<Commitments> blocks,
+                        WithoutBlobs(unpaired_, options_.allow_lone_hashes));
+  for (Commitments& block : blocks) Hold(std::move(block));
   if (item_count() == 0 && !complaint_.empty()) return ErrorReply(complaint_);
   return Release(item_count());
 }
@@ -132,7 +160,9 @@ absl::Status JsonWalker::TakeValue(JsonValue value) {
 
 absl::Status JsonWalker::TakeUnknown(JsonValue value) {
   if (value.kind == JsonValue::Kind::kNull) {
-    if (!levels_.empty()) options_.on_warning(absl::StrCat(Path(), " is null, and is left out"));
+    if (!levels_.empty() && ++nulls_ <= kMaxNamedNulls) {
+      options_.on_warning(absl::StrCat(Path(), " is null, and is left out"));
+    }
     return absl::OkStatus();
   }
   const bool is_data = value.text.size() >= kLongString;
@@ -143,7 +173,8 @@ absl::Status JsonWalker::TakeUnknown(JsonValue value) {
     if (list.has_data && list.has_other_values) {
       return BadInput("the list has both blobs and values that are too short to be blobs");
     }
-    if (!is_data && list.index < kElementsPerBlob && (list.name.empty() || list.name == "data")) {
+    if (value.text.size() <= kMaxElementDigits && list.index < kElementsPerBlob &&
+        (list.name.empty() || list.name == "data")) {
       list.short_values.push_back(value.text);
     }
   }
@@ -165,6 +196,7 @@ void JsonWalker::Hold(Item item) {
     if (const std::string path = Path(); !path.empty()) draft->json_path = path + ": ";
     if (draft->form == Form::kSsz) draft->form = Form::kJson;
   }
+  held_bytes_ += BytesOf(item);
   held_.push_back(std::move(item));
 }
 
@@ -173,12 +205,18 @@ absl::Status JsonWalker::CloseList(Level& list) {
   if (list.index == list.short_values.size()) {
     std::string blob = Join(list.short_values, kBytesPerElement, ParseDecimal);
     if (blob.size() == kBytesPerBlob) Hold(Draft{.record = {.blob = absl::Cord(std::move(blob))}});
-    const std::string points =
-        options_.only_commitments ? Join(list.short_values, kBytesPerPoint, DecodeValue) : "";
-    if (!points.empty()) held_.push_back(Commitments{.packed = points});
+    const auto join = [&](bool wanted, size_t entry_bytes) {
+      const bool is_sought = wanted && options_.only_commitments;
+      return is_sought ? Join(list.short_values, entry_bytes, DecodeValue) : "";
+    };
+    const Commitments plain{.packed = join(true, kBytesPerPoint),
+                            .hashes = join(options_.allow_lone_hashes, kBytesPerHash)};
+    if (plain.size() > 0) Hold(plain);
   }
   // The entries of a list stand each for itself, so one's claims are not about another's blobs.
-  claimed_values_ -= std::erase_if(list.claims, [](const Claim& c) { return c.values.empty(); });
+  claimed_values_ -= CountValues(list.claims);
+  std::erase_if(list.claims, [](const Claim& claim) { return claim.values.empty(); });
+  claimed_values_ += CountValues(list.claims);
   if (list.claims.empty() || list.first_item == item_count()) return absl::OkStatus();
   return Unpaired(list.claims.front());
 }
@@ -206,11 +244,9 @@ absl::Status JsonWalker::CloseObject(Level& level) {
     FK20_RETURN_IF_ERROR(MergeTransaction(level.first_item, std::move(contents.whole_transaction)));
   }
 
+  for (Claim& claim : contents.claims) claim.object = Path();
   claimed_values_ += CountValues(contents.claims);
-  for (Claim& claim : contents.claims) {
-    claim.object = Path();
-    level.claims.push_back(std::move(claim));
-  }
+  std::ranges::move(contents.claims, std::back_inserter(level.claims));
   for (Claim& claim : level.claims) claim.slot = claim.slot ? claim.slot : slot;
   if (!level.claims.empty() && level.first_item < item_count()) {
     if (level.first_item < released_) {
@@ -232,6 +268,8 @@ absl::Status JsonWalker::CloseObject(Level& level) {
 absl::Status JsonWalker::MergeTransaction(size_t first_item, std::string text) {
   if (first_item < released_) return BadInput("the transaction has too many blobs");
   std::vector<Item> copies;
+  for (const Item& item : ItemsFrom(first_item))
+    held_bytes_ -= std::min(held_bytes_, BytesOf(item));
   std::ranges::move(ItemsFrom(first_item), std::back_inserter(copies));
   held_.resize(first_item - released_);
   doubtful_ = true;
@@ -280,6 +318,7 @@ absl::Status JsonWalker::EndValue() {
   if (std::exchange(level.first_value_item, item_count()) == item_count()) return absl::OkStatus();
 
   // Keep the items of the outermost level that has all of its own, and not too many.
+  if (held_bytes_ > kMaxHeldBytes) return Release(item_count());
   for (const Level& open : levels_) {
     const bool awaited = !open.claims.empty() || open.object.has_claims();
     if (open.first_item >= released_ &&
@@ -292,6 +331,7 @@ absl::Status JsonWalker::EndValue() {
 
 absl::Status JsonWalker::Release(size_t end) {
   const size_t count = end - std::exchange(released_, end);
+  for (size_t i = 0; i < count; ++i) held_bytes_ -= std::min(held_bytes_, BytesOf(held_[i]));
   absl::Status status;
   for (size_t i = 0; i < count && status.ok(); ++i) status = sink_(std::move(held_[i]));
   held_.erase(held_.begin(), held_.begin() + count);

@@ -78,7 +78,9 @@ class JsonWalker {
   const ItemSink& sink_;
   std::vector<Level> levels_;
   std::vector<Item> held_;
+  size_t held_bytes_ = 0;
   size_t released_ = 0;
+  size_t nulls_ = 0;
   std::vector<Claim> unpaired_;  // Those that have left the outermost level.
   size_t claimed_values_ = 0;    // In all the claims that wait.
   bool has_empty_list_ = false;

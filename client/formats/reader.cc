@@ -144,7 +144,25 @@ class Reader {
         "the format is not recognised: it is text, but not JSON, hex, base64 or decimal");
   }
 
+  // One value to a line, or in any other layout.
+  absl::Status ReadList(Input& text, Alphabet alphabet, size_t first_line) {
+    std::string packed;
+    for (ValueReader values(text, alphabet, first_line); values.Next();) {
+      for (size_t before = packed.npos; std::exchange(before, packed.size()) != packed.size();) {
+        FK20_RETURN_IF_ERROR(values.Decode(packed));
+        if (packed.size() > kMaxBlobsPerBundle * kBytesPerPoint) {
+          return BadInput("a list may be for at most %d blobs", kMaxBlobsPerBundle);
+        }
+      }
+    }
+    FK20_ASSIGN_OR_RETURN(Commitments list, ReadPackedList(std::move(packed)));
+    return Emit(std::move(list));
+  }
+
   absl::Status ReadValues(Input& text, Alphabet alphabet, size_t first_line) {
+    if (options_.only_commitments && options_.allow_lone_hashes) {
+      return ReadList(text, alphabet, first_line);
+    }
     for (ValueReader values(text, alphabet, first_line); values.Next();) {
       const BinaryReader binary{options_, sink_, blobs_,
                                 absl::StrCat(alphabet == Alphabet::kHex ? "hex" : "base64",
@@ -159,6 +177,10 @@ class Reader {
   }
 
   absl::Status Emit(Item item) {
+    if (const auto* list = std::get_if<Commitments>(&item); list && list->size() == 0) {
+      answered_ |= options_.allow_empty_block || by_line_;
+      return absl::OkStatus();
+    }
     answered_ = true;
     if (auto* transaction = std::get_if<Transaction>(&item)) {
       blobs_ += transaction->bundle.blobs.size();

@@ -41,6 +41,8 @@ struct ReadOptions {
   bool only_commitments = false;
   // The cells of an engine_getBlobsV4 reply, which lists only those that were asked for.
   std::vector<uint32_t> requested_cells;
+  // Commitments may have only versioned hashes, which without blobs are otherwise an error.
+  bool allow_lone_hashes = false;
 };
 
 // A callback's error ends the reading, and is returned as it is. Any other is INVALID_ARGUMENT, and

@@ -1,7 +1,8 @@
-#include "client/formats/sidecars.h"
-
+// BlobSidecars in SSZ, back to back, as the Beacon API serves them and some nodes store them. Each
+// is an index, the blob, its commitment and proof, the block's header and a Merkle branch.
 #include <blst.h>
 
+#include "client/formats/binary.h"
 #include "client/formats/little_endian.h"
 #include "client/formats/text.h"
 #include "kernels/status_macros.h"
@@ -34,8 +35,7 @@ bool IsPointInGroup(std::string_view bytes) {
          blst_p1_affine_in_g1(&point);
 }
 
-}  // namespace
-
+// Raw blobs may begin just as a sidecar does, so this looks past the first blob.
 bool LooksLikeSszSidecars(Input& input) {
   const std::string_view start = input.Peek(kBytesPerNumber);
   if (start.size() < kBytesPerNumber || OffsetAt(start, 0) >= kMaxCommitmentsPerBlock) return false;
@@ -51,7 +51,7 @@ bool LooksLikeSszSidecars(Input& input) {
          (IsPointInGroup(first.substr(kCommitmentAt)) || IsPointInGroup(first.substr(kProofAt)));
 }
 
-absl::Status ReadSszSidecars(Input& input, bool with_claims, const ItemSink& sink) {
+absl::Status ReadSszSidecars(const BinaryReader& reader, Input& input) {
   input.Skip(OffsetBefore(input));
   for (size_t count = 0; !input.AtEnd(); ++count) {
     const std::string_view bytes = input.Peek(kBytesPerSidecar);
@@ -69,14 +69,18 @@ absl::Status ReadSszSidecars(Input& input, bool with_claims, const ItemSink& sin
       return BadInput("SSZ blob sidecar %d has the index %d", count, *draft.position);
     }
     draft.ReadBranch(bytes.substr(kBranchAt));
-    if (with_claims) {
+    if (reader.options.with_claims) {
       draft.record.commitment = bytes.substr(kCommitmentAt, kBytesPerPoint);
       draft.record.blob_proof = bytes.substr(kProofAt, kBytesPerPoint);
     }
     input.Skip(kBytesPerSidecar);
-    FK20_RETURN_IF_ERROR(sink(std::move(draft)));
+    FK20_RETURN_IF_ERROR(reader.sink(std::move(draft)));
   }
   return absl::OkStatus();
 }
+
+}  // namespace
+
+const Container kSszSidecars = {LooksLikeSszSidecars, ReadSszSidecars};
 
 }  // namespace fk20::formats

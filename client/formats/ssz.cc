@@ -2,7 +2,10 @@
 
 #include <optional>
 
+#include "absl/strings/str_cat.h"
+#include "client/formats/binary.h"
 #include "client/formats/little_endian.h"
+#include "kernels/status_macros.h"
 
 namespace fk20::formats {
 namespace {
@@ -54,5 +57,19 @@ absl::StatusOr<Bundle> ReadSszBundle(Input& input) {
                 .commitments = Unpack(points.substr(0, blobs * kBytesPerPoint), kBytesPerPoint),
                 .proofs = Unpack(points.substr(blobs * kBytesPerPoint), kBytesPerPoint)};
 }
+
+std::string WriteSszBundle(std::string_view commitments, std::string_view proofs,
+                           std::string_view blobs) {
+  const size_t proofs_at = kOffsetsBytes + commitments.size();
+  return absl::StrCat(OffsetBytes(kOffsetsBytes), OffsetBytes(proofs_at),
+                      OffsetBytes(proofs_at + proofs.size()), commitments, proofs, blobs);
+}
+
+const Container kSszBundle = {
+    [](Input& input) { return LooksLikeSszBundle(input.Peek(kOffsetsBytes)); },
+    [](const BinaryReader& reader, Input& input) -> absl::Status {
+      FK20_ASSIGN_OR_RETURN(Bundle bundle, ReadSszBundle(input));
+      return reader.Emit(std::move(bundle));
+    }};
 
 }  // namespace fk20::formats

@@ -2,6 +2,7 @@
 // proofs and the blobs. Since Fulu the proofs are cell proofs.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
@@ -15,5 +16,9 @@ bool LooksLikeSszBundle(std::string_view head);
 
 // Takes all of `input`.
 absl::StatusOr<Bundle> ReadSszBundle(Input& input);
+
+// The lists are packed.
+std::string WriteSszBundle(std::string_view commitments, std::string_view proofs,
+                           std::string_view blobs);
 
 }  // namespace fk20::formats

@@ -83,6 +83,9 @@ class ValueReader {
 // One value, in either alphabet.
 absl::StatusOr<std::string> DecodeValue(std::string text);
 
+// A stranger's text as it is, or with C's escapes if it has control characters.
+std::string Printable(std::string_view text);
+
 // "0x" and lower-case digits.
 std::string ToHex(std::string_view bytes);
 

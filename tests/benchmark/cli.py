@@ -5,6 +5,7 @@ made under $TMPDIR, at most 4 GiB at a time, and are read while the kernel still
 counts the whole run of the process.
 """
 
+import json
 import os
 import random
 import shutil
@@ -18,6 +19,10 @@ from dataclasses import dataclass
 from itertools import cycle, islice, pairwise
 from pathlib import Path
 
+from tests.client.beacon import Node, Reply
+from tests.client.cli import from_hex
+from tests.client.documents import ssz_list, write
+from tests.service.oracle import Known
 from tests.service.server import FK20D, Server
 
 FK20 = "client/fk20"
@@ -105,6 +110,27 @@ class Benchmark:
         yield "recover from them", self.run_to_summary(count, "recover", folder)
         shutil.rmtree(folder)
 
+    def on_a_node(self, count: int) -> Iterator[tuple[str, Run]]:
+        """The mock does no more than hand out replies that are ready."""
+        raw = write(self.folder / "raw_block", b"".join(self.blobs))
+        self.run("prove", "--no_blobs", "--compute=commitment", raw, output=self.folder / "proved")
+        results = json.loads((self.folder / "proved").read_text())["blobs"]
+        block = [Known(b"", from_hex(result["commitment"]), b"", [], []) for result in results]
+        slots, files = range(count // BLOBS_PER_BLOCK), self.folder / "slots"
+        for slot in slots:
+            write(
+                files / str(slot),
+                ssz_list([b"".join(b.commitment for b in block), b"", raw.read_bytes()]),
+            )
+        yield "verify, a folder of bundles", self.run_to_summary(count, "verify", files)
+        shutil.rmtree(files)
+        with Node(dict.fromkeys(slots, block)) as node:
+            node.replies |= dict.fromkeys(
+                (("blobs", s) for s in slots), Reply(raw.read_bytes(), "ssz")
+            )
+            flags = node.flag, "--slots=0-head"
+            yield "verify, the same from a node", self.run_to_summary(count, "verify", *flags)
+
 
 def main(binary: str = FK20D) -> None:
     few, many = COUNTS
@@ -113,7 +139,7 @@ def main(binary: str = FK20D) -> None:
     )
     with Server("--table_mib=0", binary=binary) as server, tempfile.TemporaryDirectory() as folder:
         benchmark = Benchmark(server.address, Path(folder))
-        for workload in (benchmark.on_blobs, benchmark.on_columns):
+        for workload in (benchmark.on_blobs, benchmark.on_columns, benchmark.on_a_node):
             small = dict(workload(few))
             for name, run in workload(many):
                 print(

@@ -161,7 +161,7 @@ def test_get_blobs_v4_with_nulls_or_with_only_the_requested_cells(remote, pair, 
     holed = encoded(reply(only(HALF)))
     assert commitments_of("recover", remote, "-", stdin=holed) == expected
     missing = run("recover", remote, "--emit=columns", "-", stdin=holed)
-    assert json.loads(missing) == reply(only(MISSING))
+    assert json.loads(missing) == reply(lambda values: hexes(values[i] for i in MISSING))
 
     compact = encoded(reply(lambda values: hexes(values[i] for i in sorted(HALF))))
     mask = "--cell_mask=" + to_hex(sum(1 << i for i in HALF).to_bytes(16, "little"))

@@ -152,3 +152,82 @@ def columns_file(
     if form == "ssz":
         return ssz_list([column_ssz(blobs, index, fork, slot) for index in indices])
     return encoded({"version": fork, "data": [column_json(blobs, i, fork, slot) for i in indices]})
+
+
+def container(*fields: bytes | list[bytes]) -> bytes:
+    """In SSZ. A field of variable size is given in a list of its own."""
+    at = sum(4 if isinstance(field, list) else len(field) for field in fields)
+    fixed, variable = b"", b""
+    for field in fields:
+        if isinstance(field, list):
+            fixed, variable = fixed + struct.pack("<I", at + len(variable)), variable + field[0]
+        else:
+            fixed += field
+    return fixed + variable
+
+
+PAYLOAD = container(bytes(436), [b"extra"], bytes(64), [b""], [b""], bytes(16))
+FORKS = "phase0", "altair", "bellatrix", "capella", "deneb", "electra", "fulu", "gloas"
+
+
+def block_ssz(
+    blobs: Sequence[Known], slot: int = 9, fork: str = "fulu", sync_bits: int = 512
+) -> bytes:
+    """Its change of withdrawal keys begins just as a signed bid does."""
+    commitments = b"".join(b.commitment for b in blobs)
+    changes, requests = (struct.pack("<Q", 100) + bytes(164)) * 2, ssz_list([b""] * 3)
+    if fork == "gloas":
+        bid = container(bytes(164), struct.pack("<Q", slot), bytes(16), [commitments], ROOT)
+        later = [changes, container([bid], SIGNATURE), b"", requests]
+    else:
+        later = [PAYLOAD, changes, commitments, requests][: max(FORKS.index(fork) - 1, 0)]
+    aggregate = b"" if fork == "phase0" else bytes(sync_bits // 8) + SIGNATURE
+    body = container(bytes(200), *([b""] for _ in range(5)), aggregate, *([p] for p in later))
+    return container([container(struct.pack("<QQ", slot, 7), ROOT, ROOT, [body])], SIGNATURE)
+
+
+def block_reply(blobs: Sequence[Known], slot: int = 9, fork: str = "fulu") -> Json:
+    signed = block(blobs, slot)
+    body = signed["message"]["body"]
+    if fork not in FORKS[4:7]:
+        listed = {"slot": str(slot), "blob_kzg_commitments": body.pop("blob_kzg_commitments")}
+        body |= {"signed_execution_payload_bid": {"message": listed}} if fork == "gloas" else {}
+    return {"version": fork, "data": signed}
+
+
+def bundle_ssz(blobs: Sequence[Known]) -> bytes:
+    lists = zip(*((b.commitment, b"".join(b.proofs), b.blob) for b in blobs), strict=True)
+    return ssz_list([b"".join(values) for values in lists])
+
+
+def prysm_file(blobs: Sequence[Known], indices: Sequence[int]) -> bytes:
+    columns = [column_ssz(blobs, index) for index in indices]
+    places = bytes(0x80 + indices.index(i) if i in indices else 0 for i in range(128))
+    return b"\1" + len(columns[0]).to_bytes(4) + places + b"".join(columns)
+
+
+def raw_snappy(content: bytes) -> bytes:
+    """One literal, but for the zeros at the end, which are copies."""
+    size, packed = len(content), b""
+    while size > 127:
+        size, packed = size >> 7, packed + bytes([size & 127 | 128])
+    copies = max(len(content) - len(content.rstrip(b"\0")) - 1, 0) // 64
+    literal = content[: len(content) - 64 * copies]
+    packed += bytes([size, 0xFC]) + struct.pack("<I", len(literal) - 1)
+    return packed + literal + b"\xfe\1\0" * copies
+
+
+def framed_snappy(content: bytes) -> bytes:
+    """Its frames are compressed and stored in turn, and each is followed by padding."""
+    packed = b"\xff\6\0\0sNaPpY"
+    for number, at in enumerate(range(0, len(content), 65536)):
+        piece, crc = content[at : at + 65536], 0xFFFFFFFF
+        for byte in piece:
+            crc ^= byte
+            for _ in range(8):
+                crc = crc >> 1 ^ 0x82F63B78 * (crc & 1)
+        crc ^= 0xFFFFFFFF
+        body = struct.pack("<I", (crc >> 15 | crc << 17) + 0xA282EAD8 & 0xFFFFFFFF)
+        body += piece if number % 2 else raw_snappy(piece)
+        packed += struct.pack("<I", number % 2 | len(body) << 8) + body + b"\xfe\1\0\0\0"
+    return packed

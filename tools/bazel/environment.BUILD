@@ -65,6 +65,14 @@ _PACKAGES = {
         [],
         [],
     ),
+    "lzma": (
+        [
+            "lzma.h",
+            "lzma/**",
+        ],
+        ["lzma"],
+        [],
+    ),
     "openssl": (
         ["openssl/**"],
         [
@@ -108,6 +116,11 @@ _PACKAGES = {
             "zlib.h",
         ],
         ["z"],
+        [],
+    ),
+    "zstd": (
+        ["zstd*.h"],
+        ["zstd"],
         [],
     ),
 }
