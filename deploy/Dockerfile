@@ -19,6 +19,7 @@ RUN FK20_XZ_LEVEL=0 ./dev package --archive_only ${CUDA_ARCHS:+--//tools/bazel:c
 FROM debian:12-slim
 COPY --from=build /opt/fk20 /opt/fk20
 ENV PATH=/opt/fk20/bin:$PATH
+ENV NVIDIA_VISIBLE_DEVICES=all
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
 # Other hosts can reach these, so fk20d also wants --token_file, --tls_client_ca or
 # --allow_unauthenticated.

@@ -37,14 +37,23 @@ constexpr absl::Duration kNotice = absl::Milliseconds(250);
 // Before a forced exit: time for the last errors, and for NOT_SERVING, to reach callers.
 constexpr absl::Duration kFarewell = absl::Seconds(1);
 
+// The usual soft limit of 1024 files is below the default limit on connections.
+PortShares ShareDescriptors(const Config& config) {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  if (const rlimit most{files.rlim_max, files.rlim_max}; setrlimit(RLIMIT_NOFILE, &most) == 0)
+    files = most;
+  const PortShares ports = PortShares::Fit(config, files.rlim_cur);
+  if (ports.connections < config.limits.max_connections) {
+    Log(LogLevel::kWarning,
+        absl::StrFormat("--max_connections is %d and not %d, to fit the limit of %d open files",
+                        ports.connections, config.limits.max_connections, files.rlim_cur));
+  }
+  return ports;
+}
+
 void PrepareProcess() {
   HoldSignals();
-
-  // The usual soft limit of 1024 files is below the default limit on connections.
-  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-  }
 
   // Gigabytes of blobs pass through the heap each second. By default glibc would return their pages
   // to the system at once, and fault them in again for the next request.
@@ -76,18 +85,19 @@ class Server {
 
   ~Server() { metrics_.Unlisten(); }
 
-  absl::Status Listen() {
+  absl::Status Listen(const PortShares& ports) {
     const EngineInfo& engine = infos_.front();
     const size_t lanes_bytes = engine.kind == "cpu" ? engine.memory_bytes - engine.table_bytes : 0;
-    FK20_ASSIGN_OR_RETURN(frontend_, Frontend::Listen({config_, context_, metrics_, access_,
+    FK20_ASSIGN_OR_RETURN(frontend_, Frontend::Listen({config_, ports, context_, metrics_, access_,
                                                        backend_.setup_digest, lanes_bytes}));
     std::string lines = absl::StrCat("fk20d ready on ", frontend_->address().ToString(), "\n");
     if (const std::optional<Address> address = frontend_->health_address()) {
       absl::StrAppend(&lines, "fk20d health on ", address->ToString(), "\n");
     }
     if (config_.metrics_listen.has_value()) {
-      FK20_ASSIGN_OR_RETURN(const Address address, metrics_.Listen(*config_.metrics_listen,
-                                                                   [this] { return ReadLoad(); }));
+      FK20_ASSIGN_OR_RETURN(const Address address,
+                            metrics_.Listen(*config_.metrics_listen, ports.metrics_threads,
+                                            [this] { return ReadLoad(); }));
       absl::StrAppend(&lines, "fk20d metrics on ", address.ToString(), "\n");
     }
     for (const EngineInfo& info : infos_) {
@@ -228,6 +238,7 @@ absl::StatusOr<Prepared> PrepareUnlessStopped(const Config& config,
 
 absl::Status Run(const Config& config, const BackendFactory& start_backend) {
   for (const std::string& warning : config.warnings) Log(LogLevel::kWarning, warning);
+  const PortShares ports = ShareDescriptors(config);
   FK20_ASSIGN_OR_RETURN(Prepared prepared, PrepareUnlessStopped(config, start_backend));
   if (config.check_config) {
     std::cout << "the configuration is valid\n";
@@ -235,7 +246,7 @@ absl::Status Run(const Config& config, const BackendFactory& start_backend) {
   }
 
   Server server(config, std::move(prepared.backend), std::move(prepared.access));
-  FK20_RETURN_IF_ERROR(server.Listen());
+  FK20_RETURN_IF_ERROR(server.Listen(ports));
   server.Run();
   Log(LogLevel::kInfo, "stopped");
   // Should a sampled self-check hang now, the default action of SIGALRM ends the process.

@@ -72,6 +72,7 @@
 // NOLINTBEGIN(bugprone-suspicious-include)
 // clang-format off
 namespace {
+#include "kernels/base/cpu_quota.cc"
 #include "kernels/base/hash.cc"
 #include "kernels/base/seed.cc"
 #include "kernels/base/text.cc"

@@ -9,6 +9,8 @@
 #include "proto/byte_buffer.h"
 #include "proto/error_detail.h"
 
+#include "fk20_version.h"
+
 namespace fk20::client {
 namespace {
 
@@ -20,6 +22,7 @@ constexpr int kConnectTimeoutMs = 5000;
 std::shared_ptr<grpc::Channel> NewChannel(const RemoteOptions& options,
                                           absl::Duration ping_interval) {
   grpc::ChannelArguments arguments;
+  arguments.SetUserAgentPrefix(std::string("fk20/") + kVersion);
   std::string config = R"({"loadBalancingConfig": [{"round_robin": {}}])";
   if (options.watch_health) config += R"(, "healthCheckConfig": {"serviceName": ""})";
   arguments.SetServiceConfigJSON(config + "}");

@@ -3,10 +3,10 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <thread>
 #include <utility>
 
+#include "kernels/base/cpu_quota.h"
 #include "kernels/base/text.h"
 
 namespace fk20 {
@@ -43,12 +43,10 @@ int UsableCores() {
   long cores = std::thread::hardware_concurrency();
 #ifdef __linux__
   if (cpu_set_t set; sched_getaffinity(0, sizeof(set), &set) == 0) cores = CPU_COUNT(&set);
-  // A container may see every core of its host, and be allowed the time of a few.
-  const std::string limit = ReadFile("/sys/fs/cgroup/cpu.max", 64).value_or("");
-  long quota = 0, period = 0;
-  if (std::sscanf(limit.c_str(), "%ld %ld", &quota, &period) == 2 && quota > 0 && period > 0) {
-    cores = std::min(cores, (quota + period - 1) / period);
-  }
+  const auto read = [](const std::string& path) {
+    return ReadFile(path.c_str(), 16 << 10).value_or("");
+  };
+  cores = std::min(cores, CpuQuota(read).value_or(cores));
 #endif
   return static_cast<int>(std::max(cores, 1L));
 }

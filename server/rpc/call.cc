@@ -1,5 +1,6 @@
 #include "server/rpc/call.h"
 
+#include <numeric>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -35,6 +36,14 @@ absl::Status CallContext::Admit(std::shared_ptr<RequestJob> job, size_t bytes,
   }
   if (!status.ok()) lease.reset();
   return status;
+}
+
+absl::Status CallParts::Admit(const std::shared_ptr<RequestJob>& job, size_t bytes,
+                              Budget::Lease& lease) const {
+  FK20_RETURN_IF_ERROR(context.Admit(job, bytes, lease));
+  const std::vector<size_t>& costs = job->spec().costs;
+  account.AddBlobs(static_cast<double>(std::reduce(costs.begin(), costs.end())) / kCostPerBlob);
+  return absl::OkStatus();
 }
 
 }  // namespace fk20

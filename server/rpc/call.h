@@ -12,6 +12,7 @@
 #include "server/operations/request_job.h"
 #include "server/rpc/budget.h"
 #include "server/scheduler/scheduler.h"
+#include "server/telemetry/account.h"
 
 namespace fk20 {
 
@@ -75,6 +76,11 @@ struct CallParts {
   Sender sender;
   Priority highest;
   absl::Time deadline;  // On the scheduler's clock.
+  Account& account;
+
+  // CallContext::Admit, with the work counted.
+  absl::Status Admit(const std::shared_ptr<RequestJob>& job, size_t bytes,
+                     Budget::Lease& lease) const;
 
   void LimitPriority(Request& request) const {
     request.priority = std::max(request.priority, highest);

@@ -1,8 +1,6 @@
 #include "server/rpc/frontend.h"
 
 #include <grpc/grpc.h>
-#include <grpcpp/generic/callback_generic_service.h>
-#include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/impl/server_builder_option.h>
 #include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
@@ -18,8 +16,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "kernels/status_macros.h"
-#include "server/rpc/connection_guard.h"
 #include "server/rpc/grpc_service.h"
+#include "server/rpc/port.h"
 
 namespace fk20 {
 namespace {
@@ -41,7 +39,7 @@ std::shared_ptr<grpc::ServerCredentials> Credentials(const TlsFiles& files) {
   return tls::TlsServerCredentials(options);
 }
 
-// Reflection is a plugin that adds itself to every server in the process.
+// gRPC's reflection is linked only for its descriptors, but adds itself to every server.
 class WithoutPlugins final : public grpc::ServerBuilderOption {
   void UpdateArguments(grpc::ChannelArguments*) override {}
   void UpdatePlugins(std::vector<std::unique_ptr<grpc::ServerBuilderPlugin>>* plugins) override {
@@ -49,10 +47,13 @@ class WithoutPlugins final : public grpc::ServerBuilderOption {
   }
 };
 
-void ConfigureConnections(size_t most, grpc::ServerBuilder& builder) {
-  // With gRPC's default, a second server on the port would silently take half of the callers.
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  builder.AddChannelArgument(GRPC_ARG_MAX_ALLOWED_INCOMING_CONNECTIONS, static_cast<int>(most));
+void ConfigureConnections(size_t max_calls, grpc::ServerBuilder& builder) {
+  builder.SetOption(std::make_unique<WithoutPlugins>());
+  // It is above what the budgets and their reserves allow, since a refusal names its cause, and a
+  // client that meets this limit only waits.
+  const size_t streams = 2 * (max_calls + Connections::kSharedPublicCalls);
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS,
+                             static_cast<int>(std::min<size_t>(streams, INT_MAX)));
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, kHandshakeTimeoutMs);
 
   // Pings find the callers that vanish without closing. Callers may ping too.
@@ -71,26 +72,17 @@ void ConfigureConnections(size_t most, grpc::ServerBuilder& builder) {
 }
 
 void ConfigureService(const Config& config, grpc::ServerBuilder& builder) {
-  const Limits& limits = config.limits;
-  builder.SetMaxReceiveMessageSize(static_cast<int>(limits.MaxRequestBytes()));
+  builder.SetMaxReceiveMessageSize(static_cast<int>(config.limits.MaxRequestBytes()));
   if (config.max_connection_age != absl::InfiniteDuration()) {
     const int64_t age = absl::ToInt64Milliseconds(config.max_connection_age);
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
                                static_cast<int>(std::min<int64_t>(age, INT_MAX)));
   }
-  // The memory guard keeps the bound, and this is only a backstop: gRPC counts more than is
-  // resident, throttles every caller once half of its quota is used, and refuses connections near
-  // the end. The threads are those of reflection, which is a synchronous service.
-  grpc::ResourceQuota quota("fk20d");
-  quota.Resize(4 * limits.MemoryBound()).SetMaxThreads(32);
-  builder.SetResourceQuota(quota);
 }
 
+// A gRPC server, and the port that feeds it.
 class Listener {
  public:
-  Listener(size_t max_connections, ConnectionGuard& guard)
-      : max_connections_(max_connections), guard_(guard) {}
-
   ~Listener() {
     if (server_ == nullptr) return;
     Close();
@@ -101,45 +93,33 @@ class Listener {
   }
 
   absl::Status Start(std::string_view flag, const Address& address, const TlsFiles& tls,
+                     const grpc::ResourceQuota& quota, Connections& connections,
                      grpc::ServerBuilder& builder) {
-    // The guard sees only TCP, so nothing would win a Unix socket's reserve back.
-    ConfigureConnections(
-        address.is_unix() ? max_connections_ : ConnectionGuard::WithReserve(max_connections_),
-        builder);
-    int port = 0;
-    // gRPC replaces a Unix socket without asking whether it is in use.
-    if (!address.IsLiveUnixSocket()) {
-      builder.AddListeningPort(address.ToString(), Credentials(tls), &port);
-      server_ = builder.BuildAndStart();
-    }
-    if (server_ == nullptr) {
+    builder.SetResourceQuota(quota);
+    builder.experimental().AddPassiveListener(Credentials(tls), door_);
+    server_ = builder.BuildAndStart();
+    if (server_ != nullptr)
+      port_ = Port::Open(address, quota, connections, *door_).value_or(nullptr);
+    if (port_ == nullptr) {
       return absl::UnavailableError(absl::StrCat(flag, ": cannot listen on ", address.ToString(),
                                                  "; is the address in use?"));
     }
-    address_ = address;
-    if (!address.is_unix()) {
-      address_->port = static_cast<uint16_t>(port);
-      guard_.Watch(address_->port, max_connections_);
-    }
-    server_->GetHealthCheckService()->SetServingStatus(std::string(kServiceName), true);
+    address_ = port_->address();
     return absl::OkStatus();
-  }
-
-  void SetNotServing() {
-    if (server_) server_->GetHealthCheckService()->Shutdown();
   }
 
   // Shutdown blocks until the last call has ended.
   void Close() {
+    port_.reset();
     if (!closed_.valid()) closed_ = std::async(std::launch::async, [this] { server_->Shutdown(); });
   }
 
   const std::optional<Address>& address() const { return address_; }
 
  private:
-  const size_t max_connections_;
-  ConnectionGuard& guard_;
+  std::unique_ptr<grpc::experimental::PassiveListener> door_;
   std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<Port> port_;
   std::optional<Address> address_;
   std::future<void> closed_;  // Its destructor waits.
 };
@@ -147,45 +127,49 @@ class Listener {
 class GrpcFrontend final : public Frontend {
  public:
   explicit GrpcFrontend(const Parts& parts)
-      : service_(parts),
-        health_(Limits().max_connections, guard_),
-        main_(parts.config.limits.max_connections, guard_) {}
+      : connections_(parts.ports.connections, parts.ports.reserve),
+        health_connections_(parts.ports.health_connections, 0),
+        service_(parts, connections_),
+        public_(service_, connections_, /*with_reflection=*/true),
+        health_only_(service_, health_connections_, /*with_reflection=*/false) {}
 
   absl::Status Start(const Config& config, const TlsFiles& tls) {
-    grpc::EnableDefaultHealthCheckService(true);
+    // The guards keep the bound, and this is only a backstop: gRPC counts more than is resident,
+    // and throttles every caller once half of its quota is used.
+    quota_.Resize(4 * config.limits.MemoryBound());
     grpc::ServerBuilder builder;
+    ConfigureConnections(config.limits.max_calls, builder);
     ConfigureService(config, builder);
-    builder.RegisterService(&service_);
-    FK20_RETURN_IF_ERROR(main_.Start("--listen", config.listen, tls, builder));
+    builder.RegisterService(&service_).RegisterCallbackGenericService(&public_);
+    FK20_RETURN_IF_ERROR(
+        main_.Start("--listen", config.listen, tls, quota_, connections_, builder));
     if (!config.health_listen.has_value()) return absl::OkStatus();
 
     grpc::ServerBuilder health_builder;
-    health_builder.SetMaxReceiveMessageSize(1024);
-    health_builder.SetOption(std::make_unique<WithoutPlugins>());
-    health_builder.RegisterCallbackGenericService(&unimplemented_);
-    return health_.Start("--health_listen", *config.health_listen, TlsFiles(), health_builder);
+    ConfigureConnections(0, health_builder);
+    health_builder.RegisterCallbackGenericService(&health_only_);
+    return health_.Start("--health_listen", *config.health_listen, TlsFiles(), quota_,
+                         health_connections_, health_builder);
   }
 
   Address address() const override { return *main_.address(); }
   std::optional<Address> health_address() const override { return health_.address(); }
 
+  // A stranger's calls are ended before more is read for them.
   void Tick() override {
     service_.Tick();
-    guard_.Tick([&] { return service_.ListCallers(); });
+    connections_.Tick();
+    health_connections_.Tick();
   }
 
-  void Drain(const absl::Status& reason) override {
-    main_.SetNotServing();
-    health_.SetNotServing();
-    service_.Drain(reason);
-  }
-
+  void Drain(const absl::Status& reason) override { service_.Drain(reason); }
   void Close() override { main_.Close(); }
 
  private:
+  grpc::ResourceQuota quota_{"fk20d"};
+  Connections connections_, health_connections_;
   GrpcService service_;
-  grpc::CallbackGenericService unimplemented_;
-  ConnectionGuard guard_;
+  PublicService public_, health_only_;
   Listener health_;
   Listener main_;
 };

@@ -10,6 +10,7 @@
 #include "server/config.h"
 #include "server/rpc/access.h"
 #include "server/rpc/call.h"
+#include "server/rpc/port_shares.h"
 #include "server/telemetry/metrics.h"
 
 namespace fk20 {
@@ -20,6 +21,7 @@ class Frontend {
   // Each must outlive the frontend.
   struct Parts {
     const Config& config;
+    PortShares ports;
     CallContext& context;
     Metrics& metrics;
     const Access& access;
@@ -37,8 +39,8 @@ class Frontend {
   virtual Address address() const = 0;
   virtual std::optional<Address> health_address() const = 0;
 
-  // Ends the calls and connections of callers that have stalled, or hold too much. Call it a few
-  // times a second.
+  // Ends the calls and connections of callers that have stalled, or hold too much. Call it every
+  // 50 ms or so.
   virtual void Tick() = 0;
 
   // Turns health to NOT_SERVING, answers new calls with `reason`, and lets accepted work finish.

@@ -3,17 +3,37 @@
 #include <grpcpp/impl/rpc_service_method.h>
 #include <grpcpp/impl/server_callback_handlers.h>
 
+#include <algorithm>
+#include <functional>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "server/rpc/public_calls.h"
 #include "server/rpc/reactor.h"
 #include "server/telemetry/log.h"
 
 namespace fk20 {
+namespace {
 
-GrpcService::GrpcService(Frontend::Parts parts)
-    : parts_(std::move(parts)), memory_guard_(parts_.config.limits, parts_.engine_host_bytes) {
+// The first NAME/VERSION of a user agent.
+std::string_view LibraryIn(std::string_view user_agent) {
+  const auto is_plain = [](char c) { return absl::ascii_isalnum(c) || absl::StrContains("/.+-_", c); };
+  for (const std::string_view word : absl::StrSplit(user_agent, ' ')) {
+    if (absl::StrContains(word, '/') && std::ranges::all_of(word, is_plain)) return word.substr(0, 64);
+  }
+  return "an unknown library";
+}
+
+}  // namespace
+
+GrpcService::GrpcService(Frontend::Parts parts, Connections& connections)
+    : parts_(std::move(parts)),
+      connections_(connections),
+      memory_guard_(parts_.config.limits, parts_.engine_host_bytes) {
   Register({.name = "GetInfo"});
   Register({.name = "Stream", .is_stream = true});
   for (const Operation* operation : Operations()) Register({operation->rpc, operation});
@@ -28,7 +48,7 @@ void GrpcService::Register(Method described) {
                                                  /*handler=*/nullptr));
   MarkMethodRawCallback(static_cast<int>(methods_.size()) - 1,
                         new Handler([this, &method](grpc::CallbackServerContext* context) {
-                          return new Reactor(*this, method, *context);
+                          return new Reactor(*this, connections_, *context, method);
                         }));
 }
 
@@ -38,7 +58,10 @@ void GrpcService::Tick() {
   const Budget& memory = parts_.context.memory;
   const bool crowded = memory.used() > memory.limit() / 2;
   const std::lock_guard lock(mutex_);
-  for (Reactor* reactor : reactors_) reactor->CancelIfStalledSince(limit, crowded);
+  for (Reactor* reactor : reactors_) {
+    reactor->CancelIfStalledSince(limit, crowded);
+    if (reactor->is_public()) reactor->ShedIfOverfed();
+  }
 }
 
 void GrpcService::ShedUploads() {
@@ -47,7 +70,8 @@ void GrpcService::ShedUploads() {
                    parts_.config.limits.max_buffer_mib, ")"));
   const size_t budgeted = parts_.context.memory.used();
   const std::lock_guard lock(mutex_);
-  const std::vector<Reactor*> reactors(reactors_.begin(), reactors_.end());
+  std::vector<Reactor*> reactors(reactors_.begin(), reactors_.end());
+  std::erase_if(reactors, std::mem_fn(&Reactor::is_public));
   std::vector<MemoryGuard::OpenCall> calls;
   for (const Reactor* reactor : reactors) calls.push_back(reactor->Describe());
   for (const size_t victim : memory_guard_.ChooseVictims(calls, budgeted)) {
@@ -57,20 +81,24 @@ void GrpcService::ShedUploads() {
   }
 }
 
-ConnectionGuard::Callers GrpcService::ListCallers() {
-  ConnectionGuard::Callers callers;
-  const std::lock_guard lock(mutex_);
-  for (const Reactor* reactor : reactors_) {
-    const MemoryGuard::OpenCall call = reactor->Describe();
-    callers[*call.peer] = call.caller->sender.caller;
+void GrpcService::Greet(const Caller& caller, std::string_view user_agent) {
+  constexpr size_t kMostGreeted = 4096;
+  if (const std::lock_guard lock(mutex_);
+      greeted_.size() == kMostGreeted || !greeted_.insert(caller.sender.caller).second) {
+    return;
   }
-  return callers;
+  Log(LogLevel::kInfo, absl::StrCat("a new caller: ", caller.name, ", with ", LibraryIn(user_agent)));
 }
 
 void GrpcService::Drain(const absl::Status& reason) {
   const std::lock_guard lock(mutex_);
   refusal_ = reason;
   for (Reactor* reactor : reactors_) reactor->Drain();
+}
+
+grpc::ServerGenericBidiReactor* PublicService::CreateReactor(
+    grpc::GenericCallbackServerContext* context) {
+  return new Reactor(service_, connections_, *context, context->method(), with_reflection_);
 }
 
 }  // namespace fk20

@@ -1,6 +1,7 @@
 // fk20.v1.KzgService on gRPC's callback API. Part of the frontend.
 #pragma once
 
+#include <grpcpp/generic/callback_generic_service.h>
 #include <grpcpp/impl/service_type.h>
 
 #include <deque>
@@ -9,13 +10,11 @@
 #include <string_view>
 #include <unordered_set>
 
-#include "server/rpc/connection_guard.h"
+#include "server/rpc/connections.h"
 #include "server/rpc/frontend.h"
 #include "server/rpc/memory_guard.h"
 
 namespace fk20 {
-
-inline constexpr std::string_view kServiceName = "fk20.v1.KzgService";
 
 class Reactor;
 
@@ -31,27 +30,45 @@ class GrpcService final : public grpc::Service {
     std::string path;
   };
 
-  explicit GrpcService(Frontend::Parts parts);
+  // `connections` are those of its port, and must outlive it.
+  GrpcService(Frontend::Parts parts, Connections& connections);
 
   // As in Frontend.
   void Tick();
   void Drain(const absl::Status& reason);
-
-  ConnectionGuard::Callers ListCallers();
 
  private:
   friend Reactor;
 
   void Register(Method method);
   void ShedUploads();
+  void Greet(const Caller& caller, std::string_view user_agent);
 
   const Frontend::Parts parts_;
+  Connections& connections_;
   std::deque<Method> methods_;  // gRPC points into them.
   MemoryGuard memory_guard_;
 
   std::mutex mutex_;
   absl::Status refusal_;                   // Guarded by mutex_.
   std::unordered_set<Reactor*> reactors_;  // Of accepted calls. Guarded by mutex_.
+  std::unordered_set<uint64_t> greeted_;   // Callers. Guarded by mutex_.
+};
+
+// Every other method of a port: health, reflection if it is wanted, and a refusal for the rest.
+class PublicService final : public grpc::CallbackGenericService {
+ public:
+  // Both must outlive it.
+  PublicService(GrpcService& service, Connections& connections, bool with_reflection)
+      : service_(service), connections_(connections), with_reflection_(with_reflection) {}
+
+  grpc::ServerGenericBidiReactor* CreateReactor(
+      grpc::GenericCallbackServerContext* context) override;
+
+ private:
+  GrpcService& service_;
+  Connections& connections_;
+  const bool with_reflection_;
 };
 
 }  // namespace fk20

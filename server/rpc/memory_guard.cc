@@ -7,10 +7,8 @@
 #include <fstream>
 #include <map>
 #include <numeric>
-#include <string_view>
 #include <tuple>
 
-#include "server/rpc/sockets.h"
 #include "server/scheduler/scheduler.h"
 
 namespace fk20 {
@@ -18,24 +16,22 @@ namespace {
 
 constexpr absl::Duration kChorePeriod = absl::Seconds(5);
 
+}  // namespace
+
 size_t ResidentBytes() {
   size_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
   return pages * sysconf(_SC_PAGESIZE);
 }
 
-}  // namespace
-
-MemoryGuard::MemoryGuard(const Limits& limits, size_t engine_bytes)
-    : limits_(limits), resting_bytes_(ResidentBytes() + engine_bytes) {}
-
-void MemoryGuard::OnRequest(const std::string& peer, size_t bytes) {
-  const std::lock_guard lock(mutex_);
-  uploads_.Settle(peer, bytes);
-}
+MemoryGuard::MemoryGuard(const Limits& limits, size_t engine_bytes,
+                         std::function<size_t()> resident_bytes)
+    : limits_(limits),
+      resident_bytes_(std::move(resident_bytes)),
+      resting_bytes_(resident_bytes_() + engine_bytes) {}
 
 size_t MemoryGuard::Growth() const {
-  return std::max(ResidentBytes(), resting_bytes_) - resting_bytes_;
+  return std::max(resident_bytes_(), resting_bytes_) - resting_bytes_;
 }
 
 bool MemoryGuard::Measure() {
@@ -47,30 +43,24 @@ bool MemoryGuard::Measure() {
   if (chores || Growth() > ceiling) malloc_trim(0);
   const size_t growth = Growth();
   unexplained_bytes_ = std::max(growth, ceiling) - ceiling;
-  const bool tight = growth > limits_.MostHeldBytes();
-  if (!tight && !chores) return false;
-  const std::vector<Socket> sockets = ListSockets();
-  const std::lock_guard lock(mutex_);
-  uploads_.Update(sockets);
-  return tight;
+  return growth > limits_.MostHeldBytes();
 }
 
 // The calls that are receiving share their connection's unsettled bytes. A caller can send more on
 // the others too, so they share them if none is.
-std::vector<size_t> MemoryGuard::Estimate(std::span<const OpenCall> calls) {
+std::vector<size_t> MemoryGuard::Estimate(std::span<const OpenCall> calls) const {
   struct Count {
     size_t all = 0, receiving = 0;
   };
-  std::map<std::string_view, Count> counts;
+  std::map<const Connection*, Count> counts;
   for (const OpenCall& call : calls) {
-    ++counts[*call.peer].all;
-    counts[*call.peer].receiving += call.receiving;
+    ++counts[call.connection].all;
+    counts[call.connection].receiving += call.receiving;
   }
   std::vector<size_t> bytes;
-  const std::lock_guard lock(mutex_);
   for (const OpenCall& call : calls) {
-    const Count count = counts[*call.peer];
-    const size_t unsettled = uploads_.Unsettled(*call.peer, count.all * limits_.MaxRequestBytes());
+    const Count count = counts[call.connection];
+    const size_t unsettled = call.connection->Unsettled(count.all * limits_.MaxRequestBytes());
     const size_t share =
         count.receiving == 0 ? unsettled / count.all : call.receiving * unsettled / count.receiving;
     bytes.push_back(call.waiting_bytes + share);
@@ -84,7 +74,7 @@ std::vector<size_t> MemoryGuard::ChooseVictims(std::span<const OpenCall> calls,
   const size_t held = std::reduce(bytes.begin(), bytes.end(), budgeted_bytes);
   size_t excess = std::max(held, limits_.MostHeldBytes()) - limits_.MostHeldBytes();
   if (excess == 0 && unexplained_bytes_ > 0) {
-    // The counts have missed something, as they do on a Unix socket, so assume the worst of each.
+    // The counts have missed something, so assume the worst of each.
     excess = unexplained_bytes_;
     for (size_t i = 0; i < calls.size(); ++i)
       bytes[i] += calls[i].receiving * limits_.MaxRequestBytes();
@@ -107,7 +97,7 @@ std::vector<size_t> MemoryGuard::ChooseVictims(std::span<const OpenCall> calls,
     by_caller[calls[victim].caller->sender.caller] -= bytes[victim];
     by_connection[calls[victim].caller->sender.connection] -= bytes[victim];
     excess -= std::min(excess, bytes[victim]);
-    OnRequest(*calls[victim].peer, bytes[victim] - calls[victim].waiting_bytes);
+    calls[victim].connection->Settle(bytes[victim] - calls[victim].waiting_bytes);
   }
   return victims;
 }

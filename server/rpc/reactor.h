@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "server/rpc/call.h"
+#include "server/rpc/connections.h"
 #include "server/rpc/grpc_service.h"
 
 namespace fk20 {
@@ -20,13 +21,19 @@ namespace fk20 {
 class Reactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
                       private Transport {
  public:
-  Reactor(GrpcService& service, const GrpcService::Method& method,
-          grpc::CallbackServerContext& context);
+  // A call of the service.
+  Reactor(GrpcService& service, Connections& connections, grpc::CallbackServerContext& context,
+          const GrpcService::Method& method);
+  // Any other, which needs no token.
+  Reactor(GrpcService& service, Connections& connections, grpc::CallbackServerContext& context,
+          std::string_view path, bool with_reflection);
 
   // These need the service's mutex, which keeps the reactor alive.
+  bool is_public() const { return method_ == nullptr; }
   void Drain() { call_->Drain(); }
   // In a crowded server, a response's wait behind earlier ones counts too.
   void CancelIfStalledSince(absl::Time limit, bool crowded);
+  void ShedIfOverfed();
   MemoryGuard::OpenCall Describe() const;
   void Shed(const absl::Status& reason);
 
@@ -42,10 +49,16 @@ class Reactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::Byt
     std::atomic<int64_t> nanoseconds_ = INT64_MAX;
   };
 
-  absl::Status Accept();
+  Reactor(GrpcService& service, Connections& connections, grpc::CallbackServerContext& context);
+
+  void Begin(const absl::Status& accepted);
+  absl::Status Accept(Connections& connections);
+  absl::Status AcceptPublic(Connections& connections, std::string_view path, bool with_reflection);
+  bool MayIdle() const { return method_ != nullptr && method_->is_stream; }
   absl::StatusOr<Caller> Identify() const;
   std::optional<std::string_view> Metadata(const char* key) const;
   absl::Status WhyCancelled() const;
+  void Record();
 
   // Transport.
   void Read() override;
@@ -61,21 +74,25 @@ class Reactor final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::Byt
 
   GrpcService& service_;
   const Frontend::Parts& parts_;
-  const GrpcService::Method& method_;
   grpc::CallbackServerContext& context_;
-  const std::string peer_;
+  const std::shared_ptr<Connection> connection_;  // Null if it has closed already.
   const absl::Time start_ = SteadyNow();
   const absl::Time deadline_;
 
+  const GrpcService::Method* method_ = nullptr;
   Caller caller_;
+  Account* account_ = nullptr;  // Null for a public call.
   Budget::Lease slot_;
-  std::shared_ptr<Call> call_;  // Null if the call was refused.
+  bool has_own_place_ = false;    // A public call has this, or else a slot.
+  uint64_t received_before_ = 0;  // By its connection.
+  std::shared_ptr<Call> call_;    // Null if the call was refused.
   grpc::ByteBuffer input_;
   grpc::ByteBuffer output_;
   absl::Status status_;
   bool cancelled_ = false;
   bool shed_ = false;  // Guarded by the service's mutex.
   std::atomic<bool> receiving_ = false;
+  std::atomic<bool> sealed_ = false;  // The caller can send no more.
   Since waiting_for_caller_, response_ready_;
 };
 

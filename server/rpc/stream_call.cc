@@ -159,8 +159,7 @@ class StreamCall final : public Call, public std::enable_shared_from_this<Stream
   // A job that finds the server full waits for the stream's earlier jobs, which will make room.
   // Only with none of those is it refused.
   void AdmitNextJob() {
-    const absl::Status status =
-        parts_.context.Admit(next_job_, next_job_->memory, next_job_->lease);
+    const absl::Status status = parts_.Admit(next_job_, next_job_->memory, next_job_->lease);
     if (absl::IsResourceExhausted(status) && !jobs_.empty()) return;
     const std::shared_ptr<StreamJob> job = std::move(next_job_);
     if (status.ok()) {
@@ -175,6 +174,7 @@ class StreamCall final : public Call, public std::enable_shared_from_this<Stream
   }
 
   void RefuseJob(uint64_t id, const absl::Status& error) {
+    parts_.account.AddOutcome(error.code());
     ++owed_;
     outboxes_.front().push_back({EncodeJobError(id, error)});
   }

@@ -87,7 +87,7 @@ class UnaryCall final : public Call, public std::enable_shared_from_this<UnaryCa
       const std::lock_guard lock(mutex_);
       job_ = job;
     }
-    FK20_RETURN_IF_ERROR(context.Admit(job, memory, memory_));
+    FK20_RETURN_IF_ERROR(parts_.Admit(job, memory, memory_));
     if (finished_) CancelJob();  // An Abort() just now may have found nothing to cancel.
     return absl::OkStatus();
   }

@@ -7,6 +7,8 @@
 #include <prometheus/registry.h>
 
 #include <exception>
+#include <map>
+#include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
@@ -27,6 +29,31 @@ Histogram::BucketBoundaries TimeBuckets() {
 }
 
 Histogram::BucketBoundaries SizeBuckets() { return {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 4096}; }
+
+class CallerSeries final : public Account {
+ public:
+  CallerSeries(const std::string& name, Family<Counter>& calls, Family<Counter>& blobs,
+               Family<Counter>& refusals)
+      : calls_(calls.Add({{"caller", name}})), blobs_(blobs.Add({{"caller", name}})) {
+    using enum absl::StatusCode;
+    for (const auto code :
+         {kInvalidArgument, kResourceExhausted, kFailedPrecondition, kUnauthenticated}) {
+      refusals_[code] = &refusals.Add({{"caller", name}, {"code", absl::StatusCodeToString(code)}});
+    }
+  }
+
+  void AddCall() override { calls_.Increment(); }
+  void AddBlobs(double blobs) override { blobs_.Increment(blobs); }
+  void AddOutcome(absl::StatusCode code) override {
+    if (const auto found = refusals_.find(code); found != refusals_.end())
+      found->second->Increment();
+  }
+
+ private:
+  Counter& calls_;
+  Counter& blobs_;
+  std::map<absl::StatusCode, Counter*> refusals_;
+};
 
 }  // namespace
 
@@ -76,7 +103,14 @@ struct Metrics::State : prometheus::Collectable {
   Family<Counter>& blobs = NewCounter("fk20_blobs_total", "Blobs that an engine has worked on.");
   Family<Gauge>& device_memory = NewGauge("fk20_device_memory_bytes", "Held by an engine.");
   Family<Counter>& self_checks = NewCounter("fk20_self_checks_total", "Results that were checked.");
+  Family<Counter>& caller_calls = NewCounter("fk20_caller_calls_total", "Calls that have begun.");
+  Family<Counter>& caller_blobs =
+      NewCounter("fk20_caller_blobs_total", "Accepted work, counted in blobs.");
+  Family<Counter>& caller_refusals =
+      NewCounter("fk20_caller_refusals_total", "Refused calls and jobs.");
 
+  std::mutex mutex;
+  std::map<std::string, CallerSeries> accounts;  // Guarded by mutex.
   std::function<Load()> load;
   std::unique_ptr<prometheus::Exposer> exposer;
 };
@@ -89,6 +123,7 @@ Metrics::Metrics(std::span<const EngineInfo> engines) : state_(std::make_shared<
   }
   // A series that starts at zero lets rate() see its first event.
   for (const bool passed : {true, false}) RecordSelfCheck(passed, 0);
+  AccountOf("");
 }
 
 Metrics::~Metrics() { Unlisten(); }
@@ -117,12 +152,23 @@ void Metrics::RecordSelfCheck(bool passed, size_t items) {
       .Increment(static_cast<double>(items));
 }
 
-absl::StatusOr<Address> Metrics::Listen(Address address, std::function<Load()> load) {
+Account& Metrics::AccountOf(const std::string& name) {
+  const std::string label = name.empty() ? "other" : name;
+  const std::lock_guard lock(state_->mutex);
+  return state_->accounts
+      .try_emplace(label, label, state_->caller_calls, state_->caller_blobs,
+                   state_->caller_refusals)
+      .first->second;
+}
+
+absl::StatusOr<Address> Metrics::Listen(Address address, size_t threads,
+                                        std::function<Load()> load) {
   state_->load = std::move(load);
   try {
     // A connection holds a thread until it has sent its request.
     state_->exposer = std::make_unique<prometheus::Exposer>(std::vector<std::string>{
-        "listening_ports", address.ToString(), "num_threads", "128", "request_timeout_ms", "1000"});
+        "listening_ports", address.ToString(), "num_threads", absl::StrCat(threads),
+        "connection_queue", absl::StrCat(threads / 4 + 1), "request_timeout_ms", "1000"});
   } catch (const std::exception&) {
     return absl::UnavailableError(absl::StrCat("--metrics_listen: cannot listen on ",
                                                address.ToString(), "; is the port in use?"));

@@ -13,6 +13,7 @@
 #include "kernels/engine.h"
 #include "server/address.h"
 #include "server/scheduler/job.h"
+#include "server/telemetry/account.h"
 
 namespace fk20 {
 
@@ -36,9 +37,12 @@ class Metrics {
   void RecordBatch(std::string_view step, size_t items, bool are_blobs, absl::Duration time);
   void RecordSelfCheck(bool passed, size_t items);
 
+  // `name` is one that the operator has given a token. Without one, it is everyone else's.
+  Account& AccountOf(const std::string& name);
+
   // Serves /metrics until Unlisten(), and returns the address with its port filled in. `load` is
   // called from other threads.
-  absl::StatusOr<Address> Listen(Address address, std::function<Load()> load);
+  absl::StatusOr<Address> Listen(Address address, size_t threads, std::function<Load()> load);
   void Unlisten();
 
  private:

@@ -7,9 +7,9 @@ from functools import partial
 import pytest
 
 from tests.client.replica_cases import *  # noqa: F403
-from tests.client.replica_cases import TIMEOUT, losing_nothing, wait_for_work
+from tests.client.replica_cases import TIMEOUT, losing_nothing, test_the_only_server_restarts, wait_for_work
 from tests.drop_ins.cases import cases
-from tests.drop_ins.commands import CHECKOUT, SETUP, Command
+from tests.drop_ins.commands import CHECKOUT, SETUP, VERSION, Command
 from tests.drop_ins.conformance import blobs_done, check, converse, every_place
 from tests.drop_ins.go_modules import C_KZG, GO_ETH_KZG, Module
 from tests.service.certificates import Identity
@@ -123,6 +123,10 @@ def start_load(request):
     )
 
 
+# The stand-in does not wait for it, since it has the CPU.
+pytest.mark.parametrize("start_load", ["pure"], indirect=True)(test_the_only_server_restarts)
+
+
 def test_tokens_certificates_and_priority_reach_the_server(start_load, tmp_path):
     ca = Identity(tmp_path, "ca")
     me, tokens = Identity(tmp_path, "me", ca), tmp_path / "tokens"
@@ -136,10 +140,11 @@ def test_tokens_certificates_and_priority_reach_the_server(start_load, tmp_path)
     ):
         wait_for_work(server)
         assert server.metrics()['fk20_queue_seconds_count{priority="bulk"}'] >= 20
+        assert f"with fk20-go/{VERSION}" in server.log()
 
 
 def test_without_cgo_the_error_names_the_remedy():
-    build = Module("nocgo", GO_ETH_KZG, cgo=False).go("build", "./digest")
+    build = Module("nocgo", GO_ETH_KZG, cgo=False).go("build", "-o=program", "./digest")
     assert b"needs_CGO_ENABLED_1" in build.start(stderr=subprocess.PIPE).communicate()[1]
 
 

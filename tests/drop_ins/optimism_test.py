@@ -37,7 +37,8 @@ def test_its_own_test_of_blob_transactions_reaches_the_service(monorepo, server)
 
 
 def test_the_other_programs_are_left_alone(monorepo):
-    words = ["go", "list", "-deps", "-f={{.Dir}}", "./op-node/cmd"]
+    """op-node cannot be built from the module, which lacks a file that it embeds."""
+    words = ["go", "list", "-e", "-deps", "-f={{.Dir}}", "./op-node/cmd"]
     folders = Command(words, monorepo).run(CGO_ENABLED="0")
     assert "crate-crypto/go-eth-kzg@" in folders
     assert str(CHECKOUT / "client") not in folders

@@ -53,7 +53,7 @@ def test_a_connection_past_the_limit_costs_whoever_holds_most_the_quietest_of_th
         host, port = server.address.rsplit(":", 1)
 
         def connect(source):
-            time.sleep(0.02)  # The kernel counts silence in ticks.
+            time.sleep(0.02)  # So that they are accepted in this order.
             made = socket.create_connection((host, int(port)), source_address=(source, 0))
             return stack.enter_context(made)
 

@@ -17,8 +17,8 @@ void NegateLast(std::string& points) {
 
 class FaultyEngine final : public Engine {
  public:
-  FaultyEngine(std::unique_ptr<Engine> engine, std::string path)
-      : engine_(std::move(engine)), path_(std::move(path)) {}
+  FaultyEngine(std::unique_ptr<Engine> engine, int number, std::string path)
+      : engine_(std::move(engine)), number_(number), path_(std::move(path)) {}
 
   const EngineInfo& info() const override { return engine_->info(); }
   BatchLimits Limits(uint32_t cell_size) const override { return engine_->Limits(cell_size); }
@@ -66,7 +66,9 @@ class FaultyEngine final : public Engine {
   absl::StatusOr<std::string> Begin(Urgency urgency) const {
     for (bool held = false;; held = true) {
       std::string fault;
-      std::ifstream(path_) >> fault;
+      int meant = number_;
+      std::ifstream(path_) >> fault >> meant;
+      if (meant != number_) return "";
       if (fault == "error") return absl::UnavailableError("the device failed: injected fault");
       if (fault != "pause" && (fault != "pause-normal" || urgency == Urgency::kUrgent))
         return fault;
@@ -76,6 +78,7 @@ class FaultyEngine final : public Engine {
   }
 
   const std::unique_ptr<Engine> engine_;
+  const int number_;
   const std::string path_;
 };
 
@@ -86,8 +89,8 @@ BackendFactory WithFaults(BackendFactory start_backend) {
   if (path == nullptr) return start_backend;
   return [start = std::move(start_backend), path](const Config& config) -> absl::StatusOr<Backend> {
     FK20_ASSIGN_OR_RETURN(Backend backend, start(config));
-    for (std::unique_ptr<Engine>& engine : backend.engines) {
-      engine = std::make_unique<FaultyEngine>(std::move(engine), path);
+    for (int number = 0; std::unique_ptr<Engine>& engine : backend.engines) {
+      engine = std::make_unique<FaultyEngine>(std::move(engine), number++, path);
     }
     return backend;
   };

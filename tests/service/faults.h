@@ -12,6 +12,7 @@ namespace fk20 {
 //   cell-proof, blob-proof, opening, cells
 //                 that output is silently wrong, in every result. A wrong point is a valid one.
 //
+// An engine's number may follow, from 0, and the others then have no fault.
 // Anything else, or no file, means no fault. Each batch that is held appends a byte to the file's
 // name plus ".held".
 BackendFactory WithFaults(BackendFactory start_backend);

@@ -22,7 +22,17 @@ import grpc
 from fk20.v1 import kzg_service_pb2 as pb
 from fk20.v1 import kzg_service_pb2_grpc
 from tests.service.fake import BULK, prove
-from tests.service.raw_call import RawCall
+from tests.service.raw_call import (
+    DATA,
+    END_HEADERS,
+    END_STREAM,
+    HEADERS,
+    PREFACE,
+    SETTINGS,
+    RawCall,
+    frame,
+    headers_of,
+)
 
 GENERATOR = bytes.fromhex(Path("kernels/setup/mainnet.txt").read_text().split()[4163])
 FALSE_CLAIM = pb.CellBatch(
@@ -30,6 +40,8 @@ FALSE_CLAIM = pb.CellBatch(
 )
 SMALL_WINDOW = [("grpc.http2.bdp_probe", 0)]
 CELLS = [pb.OUTPUT_CELLS]
+CHECK, WATCH = "/grpc.health.v1.Health/Check", "/grpc.health.v1.Health/Watch"
+REFLECT = "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo"
 
 
 class Hostile:
@@ -103,6 +115,38 @@ class Hostile:
         for _ in range(11):
             self._repeat(1, functools.partial(read, self._connect(SMALL_WINDOW)))
 
+    def uploads_without_a_token(self) -> None:
+        request = bytes(128 * 2**20 // self._scale)
+        for path in CHECK, WATCH, REFLECT:
+            self._repeat(13, functools.partial(self._leave_unfinished, path, request))
+
+    def watches_without_a_token(self) -> None:
+        channel = self._channel()
+        watch = channel.unary_stream(WATCH)
+        self._calls += [watch(b"") for _ in range(25_000 // self._scale)]
+
+    def unread_refusals_without_a_token(self) -> None:
+        host, port = self._address.rsplit(":", 1)
+        calls = b"".join(
+            frame(HEADERS, END_HEADERS, stream, headers_of(WATCH))
+            + frame(DATA, END_STREAM, stream, bytes(5))
+            for stream in range(1, 400_000 // self._scale, 2)
+        )
+
+        def flood() -> None:
+            with socket.socket() as deaf:
+                deaf.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1)
+                deaf.connect((host, int(port)))
+                deaf.sendall(PREFACE + frame(SETTINGS, 0, 0) + calls)
+
+        self._repeat(max(16 // self._scale, 1), flood)
+
+    def _leave_unfinished(self, path: str, request: bytes) -> None:
+        call = RawCall(self._address, path)
+        call.send(request, short_by=1)
+        while not call.has_ended():
+            time.sleep(0.1)
+
     def _channel(self, options: Any = ()) -> grpc.Channel:
         own = [("grpc.use_local_subchannel_pool", 1), ("grpc.enable_http_proxy", 0)]
         return grpc.insecure_channel(self._address, [*options, *own])
@@ -111,7 +155,7 @@ class Hostile:
         return kzg_service_pb2_grpc.KzgServiceStub(self._channel(options))
 
     def _raw(self, method: str) -> RawCall:
-        return RawCall(self._address, method, self._token)
+        return RawCall(self._address, f"/fk20.v1.KzgService/{method}", self._token)
 
     def _send(self, calls: int, method: str, message: bytes, short_by: int = 0) -> None:
         """One after another, but for those that the server is in no hurry to read."""

@@ -9,24 +9,32 @@ DATA, HEADERS, SETTINGS, PING, WINDOW_UPDATE = 0, 1, 4, 6, 8
 END_STREAM, END_HEADERS, ACK = 1, 4, 1
 INITIAL_WINDOW_SIZE = 4
 FRAME_BYTES = 16384
+PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
+
+
+def headers_of(path: str, token: str = "") -> bytes:
+    headers = {":method": "POST", ":scheme": "http", ":authority": "fk20d", ":path": path}
+    headers |= {"te": "trailers", "content-type": "application/grpc"}
+    headers |= {"authorization": f"Bearer {token}"} if token else {}
+    return "".join(f"\0{len(n):c}{n}{len(v):c}{v}" for n, v in headers.items()).encode()
+
+
+def frame(kind: int, flags: int, stream: int, payload: bytes | memoryview = b"") -> bytes:
+    return len(payload).to_bytes(3) + struct.pack(">BBI", kind, flags, stream) + payload
 
 
 class RawCall:
     """It answers pings and keeps to the server's windows, so it looks alive. It opens no window."""
 
-    def __init__(self, address: str, method: str, token: str):
+    def __init__(self, address: str, path: str, token: str = ""):
         host, port = address.rsplit(":", 1)
         self._socket = socket.create_connection((host, int(port)))
         self._windows, self._initial = {0: 65535, 1: 65535}, 65535
         self._changed, self._writing = threading.Condition(), threading.Lock()
         self._ended = False
-        headers = {":method": "POST", ":scheme": "http", ":authority": host}
-        headers |= {":path": f"/fk20.v1.KzgService/{method}", "te": "trailers"}
-        headers |= {"content-type": "application/grpc", "authorization": f"Bearer {token}"}
-        block = "".join(f"\0{len(n):c}{n}{len(v):c}{v}" for n, v in headers.items()).encode()
-        self._socket.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n")
+        self._socket.sendall(PREFACE)
         self._write(SETTINGS, 0, 0, b"")
-        self._write(HEADERS, END_HEADERS, 1, block)
+        self._write(HEADERS, END_HEADERS, 1, headers_of(path, token))
         threading.Thread(target=self._listen, daemon=True).start()
 
     def send(self, message: bytes, short_by: int = 0) -> None:
@@ -37,6 +45,9 @@ class RawCall:
                 while rest and (size := self._reserve(min(len(rest), FRAME_BYTES))):
                     self._write(DATA, 0, 1, rest[:size])
                     rest = rest[size:]
+
+    def has_ended(self) -> bool:
+        return self._ended
 
     def close(self) -> None:
         with contextlib.suppress(OSError):
@@ -50,9 +61,8 @@ class RawCall:
         return size
 
     def _write(self, kind: int, flags: int, stream: int, payload: bytes | memoryview) -> None:
-        header = len(payload).to_bytes(3) + struct.pack(">BBI", kind, flags, stream)
         with self._writing:
-            self._socket.sendall(header + payload)
+            self._socket.sendall(frame(kind, flags, stream, payload))
 
     def _listen(self) -> None:
         with contextlib.suppress(OSError, struct.error), self._socket.makefile("rb") as source:

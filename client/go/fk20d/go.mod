@@ -10,6 +10,9 @@ require (
 	google.golang.org/protobuf v1.36.12
 )
 
+// Nothing imports it. Its older versions, which the OP Stack has, also hold genproto/googleapis/rpc.
+require google.golang.org/genproto v0.0.0-20230803162519-f966b187b2e5 // indirect
+
 require (
 	github.com/ProjectZKM/Ziren/crates/go-runtime/zkvm_runtime v0.0.0-20251001021608-1fe7b43fc4d6 // indirect
 	github.com/bits-and-blooms/bitset v1.20.0 // indirect

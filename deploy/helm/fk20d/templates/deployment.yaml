@@ -43,7 +43,7 @@ spec:
       runtimeClassName: {{ . | quote }}
       {{- end }}
       imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
-      nodeSelector: {{ toJson .Values.nodeSelector }}
+      nodeSelector: {{ toJson (merge (dict) (.Values.nodeSelector | default dict) (dict "kubernetes.io/arch" "amd64")) }}
       affinity: {{ toJson .Values.affinity }}
       tolerations: {{ toJson .Values.tolerations }}
       topologySpreadConstraints:

@@ -66,6 +66,7 @@ func NewPool(config Config) (*Pool, error) {
 		target.authority = cmp.Or(config.TLS.ServerName, target.authority)
 	}
 	headers := http.Header{"Content-Type": {"application/grpc"}, "Te": {"trailers"}, "Fk20-Setup-Digest": {config.SetupDigest}}
+	headers.Set("User-Agent", "fk20-go/0.3.0")
 	if strings.ContainsFunc(config.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, errors.New("the token must be printable ASCII, with no spaces")
 	} else if config.Token != "" {
