@@ -12,7 +12,11 @@ uint64_t Moment() { return std::chrono::steady_clock::now().time_since_epoch().c
 }  // namespace
 
 Connection::Connection(uint64_t id, std::string peer, std::function<void()> hang_up)
-    : id_(id), peer_(std::move(peer)), host_(peer_.substr(0, peer_.rfind(':'))), hang_up_(std::move(hang_up)), last_heard_(Moment()) {}
+    : id_(id),
+      peer_(std::move(peer)),
+      host_(peer_.substr(0, peer_.rfind(':'))),
+      hang_up_(std::move(hang_up)),
+      last_heard_(Moment()) {}
 
 bool Connection::MayRead() const {
   const uint64_t before = received_at_tick_;

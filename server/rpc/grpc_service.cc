@@ -21,9 +21,12 @@ namespace {
 
 // The first NAME/VERSION of a user agent.
 std::string_view LibraryIn(std::string_view user_agent) {
-  const auto is_plain = [](char c) { return absl::ascii_isalnum(c) || absl::StrContains("/.+-_", c); };
+  const auto is_plain = [](char c) {
+    return absl::ascii_isalnum(c) || absl::StrContains("/.+-_", c);
+  };
   for (const std::string_view word : absl::StrSplit(user_agent, ' ')) {
-    if (absl::StrContains(word, '/') && std::ranges::all_of(word, is_plain)) return word.substr(0, 64);
+    if (absl::StrContains(word, '/') && std::ranges::all_of(word, is_plain))
+      return word.substr(0, 64);
   }
   return "an unknown library";
 }
@@ -87,7 +90,8 @@ void GrpcService::Greet(const Caller& caller, std::string_view user_agent) {
       greeted_.size() == kMostGreeted || !greeted_.insert(caller.sender.caller).second) {
     return;
   }
-  Log(LogLevel::kInfo, absl::StrCat("a new caller: ", caller.name, ", with ", LibraryIn(user_agent)));
+  Log(LogLevel::kInfo,
+      absl::StrCat("a new caller: ", caller.name, ", with ", LibraryIn(user_agent)));
 }
 
 void GrpcService::Drain(const absl::Status& reason) {

@@ -115,7 +115,8 @@ absl::StatusOr<Caller> Reactor::Identify() const {
   if (!parts_.config.tls.client_ca.empty()) {
     for (const grpc::string_ref& pem :
          context_.auth_context()->FindPropertyValues("x509_pem_cert")) {
-      return make(absl::StrCat("the certificate at ", connection_->peer()), {pem.data(), pem.size()});
+      return make(absl::StrCat("the certificate at ", connection_->peer()),
+                  {pem.data(), pem.size()});
     }
   }
   return make(connection_->host(), connection_->host());

@@ -174,6 +174,7 @@ def test_the_charts_defaults_and_options(package):
     template = objects["Deployment", "fk20d"]["spec"]["template"]
     [container] = template["spec"]["containers"]
     assert container["resources"]["limits"]["nvidia.com/gpu"] == 1
+    assert template["spec"]["nodeSelector"] == {"kubernetes.io/arch": "amd64"}
     assert "--max_buffer_mib=2048" in container["args"]
     assert container["resources"]["limits"]["memory"] == f"{MEMORY_BOUND_MIB + 1536}Mi"
     pause = container["lifecycle"]["preStop"]["sleep"]["seconds"]

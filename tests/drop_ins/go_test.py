@@ -7,7 +7,12 @@ from functools import partial
 import pytest
 
 from tests.client.replica_cases import *  # noqa: F403
-from tests.client.replica_cases import TIMEOUT, losing_nothing, test_the_only_server_restarts, wait_for_work
+from tests.client.replica_cases import (
+    TIMEOUT,
+    losing_nothing,
+    test_the_only_server_restarts,
+    wait_for_work,
+)
 from tests.drop_ins.cases import cases
 from tests.drop_ins.commands import CHECKOUT, SETUP, VERSION, Command
 from tests.drop_ins.conformance import blobs_done, check, converse, every_place

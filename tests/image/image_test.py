@@ -17,6 +17,7 @@ def buildah(*arguments):
 def test_the_image_is_healthy_passes_the_smoke_test_and_drains():
     service = compose("compose.cpu.yaml")["fk20d"]
     image = json.loads(buildah("inspect", "--type=image", service["image"]))["Docker"]["config"]
+    assert "NVIDIA_VISIBLE_DEVICES=all" in image["Env"]
     # buildah has only the host's network, so the image's ports move to loopback.
     ports = {
         name: value.replace("0.0.0.0", "127.0.0.1")
