@@ -62,6 +62,7 @@ def test_the_package_needs_only_glibc_and_has_its_licences(package):
             "libc",
             "libm",
             "libdl",
+            "libresolv",
             "librt",
             "libpthread",
         }
