@@ -117,12 +117,14 @@ C_KZG_RET ServePrecompile(const KZGSettings* s, bool* ok, const Bytes48* commitm
   const Context* const context = ContextOf(s);
   if (AnyIsNull({context, ok, commitment, z, y, proof})) return FailWith({Refusal::Kind::kNull});
 
-  const auto ask = [&](auto verify) {
-    return verify(context->setup(), BytesOf(commitment), BytesOf(z), BytesOf(y), BytesOf(proof));
-  };
   const Verifier verifier = context->settings().verifier;
-  const LoneFinding finding = ask(verifier == Verifier::kFast ? VerifyLoneOpening : VerifyPlainly);
-  if (verifier == Verifier::kBoth && ask(VerifyLoneOpening) != finding) {
+  const auto ask = [&](auto verify, const auto&... means) {
+    return verify(context->setup(), means..., BytesOf(commitment), BytesOf(z), BytesOf(y),
+                  BytesOf(proof));
+  };
+  const auto fast = [&] { return ask(VerifyLoneOpening, *context->settings().cpu_code); };
+  const LoneFinding finding = verifier == Verifier::kFast ? fast() : ask(VerifyPlainly);
+  if (verifier == Verifier::kBoth && fast() != finding) {
     const Uncancellable uncancellable;
     ProcessCounts().AddDisagreement(Function::kVerifyOpening, "the fast code");
   }

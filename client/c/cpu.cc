@@ -34,7 +34,7 @@ Result<std::unique_ptr<Cpu>> Cpu::Start(const std::shared_ptr<const TrustedSetup
                                  .threads = static_cast<int>(settings.threads),
                                  .lazy_tables = true,
                                  .cpu_lanes = kLocalLanes,
-                                 .cpu_isa = settings.cpu_isa};
+                                 .cpu_isa = std::string(settings.cpu_code->name())};
   FK20_ASSIGN_OR_RETURN(Hardware hardware, CpuHardware(options));
   std::unique_ptr<Cpu> cpu(new Cpu);
   cpu->code_ = hardware.verifies_on_host;

@@ -11,7 +11,6 @@
 
 #include "client/c/token_file.h"
 #include "client/c/values.h"
-#include "kernels/device/cpu/cpu_code.h"
 #include "kernels/engine/prove/comb_choice.h"
 
 namespace fk20::library {
@@ -66,8 +65,7 @@ Status SetTableMib(Text text, Settings& settings) {
 }
 
 Status SetIsa(Text text, Settings& settings) {
-  FK20_RETURN_IF_ERROR(ChooseCpuCode(text).status());
-  settings.cpu_isa = text;
+  FK20_ASSIGN_OR_RETURN(settings.cpu_code, ChooseCpuCode(text));
   return {};
 }
 

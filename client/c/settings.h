@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "client/c/fk20_transport.h"
+#include "kernels/device/cpu/cpu_code.h"
 
 namespace fk20::library {
 
@@ -38,7 +39,7 @@ struct Settings {
   Verifier verifier = Verifier::kFast;
   size_t threads = 0;
   size_t table_mib = 0;  // 0 is the engine's default.
-  std::string cpu_isa = "auto";
+  const CpuCode* cpu_code = &QuickestCode();
 
   std::string metrics_file;
   bool announces = false;               // The load prints its line.

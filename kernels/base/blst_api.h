@@ -50,12 +50,16 @@ void blst_fp_mul(blst_fp*, const blst_fp*, const blst_fp*);
 void blst_fp_sqr(blst_fp*, const blst_fp*);
 void blst_fp_cneg(blst_fp*, const blst_fp*, bool);
 void blst_fp_inverse(blst_fp*, const blst_fp*);
+void blst_fp2_mul(blst_fp2*, const blst_fp2*, const blst_fp2*);
+void blst_fp2_inverse(blst_fp2*, const blst_fp2*);
 
 const blst_p1* blst_p1_generator();
 const blst_p1_affine* blst_p1_affine_generator();
 void blst_p1_from_affine(blst_p1*, const blst_p1_affine*);
 void blst_p1_to_affine(blst_p1_affine*, const blst_p1*);
 void blst_p1_add_or_double(blst_p1*, const blst_p1*, const blst_p1*);
+void blst_p1_double(blst_p1*, const blst_p1*);
+bool blst_p1_is_inf(const blst_p1*);
 void blst_p1_cneg(blst_p1*, bool);
 void blst_p1_mult(blst_p1*, const blst_p1*, const uint8_t* scalar, size_t bits);
 bool blst_p1_affine_in_g1(const blst_p1_affine*);
@@ -65,6 +69,7 @@ void blst_p1_affine_compress(uint8_t*, const blst_p1_affine*);
 BLST_ERROR blst_p1_uncompress(blst_p1_affine*, const uint8_t*);
 BLST_ERROR blst_p1_deserialize(blst_p1_affine*, const uint8_t*);
 
+void blst_p1s_add(blst_p1*, const blst_p1_affine* const* points, size_t count);
 size_t blst_p1s_mult_pippenger_scratch_sizeof(size_t count);
 void blst_p1s_mult_pippenger(blst_p1*, const blst_p1_affine* const* points, size_t count,
                              const uint8_t* const* scalars, size_t bits, uint64_t* scratch);
@@ -86,9 +91,15 @@ BLST_ERROR blst_p2_uncompress(blst_p2_affine*, const uint8_t*);
 BLST_ERROR blst_p2_deserialize(blst_p2_affine*, const uint8_t*);
 
 const blst_fp12* blst_fp12_one();
+bool blst_fp12_is_one(const blst_fp12*);
+void blst_fp12_sqr(blst_fp12*, const blst_fp12*);
+void blst_fp12_mul_by_xy00z0(blst_fp12*, const blst_fp12*, const blst_fp6*);
+void blst_fp12_inverse(blst_fp12*, const blst_fp12*);
+void blst_fp12_frobenius_map(blst_fp12*, const blst_fp12*, size_t times);
+
 void blst_miller_loop(blst_fp12*, const blst_p2_affine*, const blst_p1_affine*);
 void blst_precompute_lines(blst_fp6* lines, const blst_p2_affine*);
-void blst_miller_loop_lines(blst_fp12*, const blst_fp6* lines, const blst_p1_affine*);
+void blst_final_exp(blst_fp12*, const blst_fp12*);
 bool blst_fp12_finalverify(const blst_fp12*, const blst_fp12*);
 
 }  // extern "C"

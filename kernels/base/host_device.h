@@ -13,7 +13,6 @@
 #define FK20_OUTLINE inline
 #else
 #define FK20_HD inline
-
 #define FK20_OUTLINE inline
 #endif
 
@@ -24,6 +23,13 @@
 #else
 #define FK20_UNROLL
 #define FK20_NO_UNROLL
+#endif
+
+// The same goes for a CPU's.
+#ifdef __CUDACC__
+#define FK20_UNROLL_ON_HOST
+#else
+#define FK20_UNROLL_ON_HOST _Pragma("GCC unroll 16")
 #endif
 
 namespace fk20 {

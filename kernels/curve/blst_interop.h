@@ -8,6 +8,7 @@
 
 #include "kernels/base/blst_api.h"
 #include "kernels/curve/g1.h"
+#include "kernels/curve/jacobian.h"
 #include "kernels/field/field.h"
 
 namespace fk20 {
@@ -22,6 +23,8 @@ inline Affine FromBlst(const blst_p1& p) {
   blst_p1_to_affine(&affine, &p);
   return FromBlst(affine);
 }
+
+inline G1 ToG1(const blst_p1& p) { return std::bit_cast<Jacobian<Fp>>(p).ToProjective(); }
 
 inline blst_scalar ToBlst(const Fr& x) { return std::bit_cast<blst_scalar>(x.ToCanonical()); }
 
@@ -38,26 +41,6 @@ inline std::vector<blst_p1_affine> WindowTable(std::span<const blst_p1_affine> p
                                    std::min(step, points.size() - first));
   }
   return table;
-}
-
-// The first half of a pairing.
-inline blst_fp12 MillerLoop(const Affine& p, const blst_p2_affine& q) {
-  blst_fp12 result = *blst_fp12_one();
-  const blst_p1_affine point = ToBlst(p);
-  if (!p.IsInfinity() && !blst_p2_affine_is_inf(&q)) blst_miller_loop(&result, &q, &point);
-  return result;
-}
-
-// The same, from the precomputed lines of q.
-inline blst_fp12 MillerLoop(const Affine& p, const blst_fp6* lines) {
-  blst_fp12 result = *blst_fp12_one();
-  const blst_p1_affine point = ToBlst(p);
-  if (!p.IsInfinity()) blst_miller_loop_lines(&result, lines, &point);
-  return result;
-}
-
-inline bool PairingsAgree(const blst_fp12& a, const blst_fp12& b) {
-  return blst_fp12_finalverify(&a, &b);
 }
 
 }  // namespace fk20

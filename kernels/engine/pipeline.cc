@@ -30,6 +30,10 @@ bool NeedsTables(const ProveView& item) {
          item.expected_commitment;
 }
 
+const CpuCode& HostCode(const Hardware& hardware) {
+  return hardware.verifies_on_host != nullptr ? *hardware.verifies_on_host : QuickestCode();
+}
+
 }  // namespace
 
 Result<Hardware> CpuHardware(const EngineOptions& options) {
@@ -49,7 +53,7 @@ Result<Hardware> CpuHardware(const EngineOptions& options) {
 Pipeline::Pipeline(Hardware hardware, std::shared_ptr<const TrustedSetup> setup)
     : hardware_(std::move(hardware)),
       setup_(std::move(setup)),
-      pairing_check_(*setup_, *hardware_.pool),
+      pairing_check_(*setup_, HostCode(hardware_), *hardware_.pool),
       judges_memory_(*hardware_.device) {}
 
 Result<std::unique_ptr<Pipeline>> Pipeline::Start(Hardware hardware,
@@ -70,25 +74,24 @@ Status Pipeline::Prepare(const EngineOptions& options) {
   FK20_ASSIGN_OR_RETURN(auto residents, Residents::Create(device, options.cell_sizes, table_budget_,
                                                           lazy ? nullptr : setup_.get()));
 
-  const CpuCode* const host_code = hardware_.verifies_on_host;
   std::optional<Footprint> footprint;
   if (!lazy) {
-    footprint = host_code != nullptr ? Footprint() : DeviceJudge::Measure(device.shape());
+    footprint =
+        hardware_.verifies_on_host != nullptr ? Footprint() : DeviceJudge::Measure(device.shape());
     for (const auto& [size, each] : residents->by_cell_size)
       footprint->Cover(Prover::Measure(each));
   }
   FK20_ASSIGN_OR_RETURN(lanes_, Lanes::Create(device, hardware_.concurrency, footprint));
 
-  if (host_code != nullptr) {
-    judge_ = NewHostJudge(*host_code, pairing_check_, *hardware_.pool);
+  if (hardware_.verifies_on_host != nullptr) {
+    judge_ = NewHostJudge(HostCode(hardware_), pairing_check_, *hardware_.pool);
   } else {
     FK20_ASSIGN_OR_RETURN(const auto stream, device.NewStream(Urgency::kNormal));
     FK20_ASSIGN_OR_RETURN(const auto for_claims, ClaimResident::Create(judges_memory_, *stream,
                                                                        residents->roots, *setup_));
     FK20_RETURN_IF_ERROR(stream->Wait());
-    FK20_ASSIGN_OR_RETURN(const CpuCode* const code, ChooseCpuCode("auto"));
-    judge_ = std::make_unique<DeviceJudge>(NewHostJudge(*code, pairing_check_, *hardware_.pool),
-                                           for_claims, pairing_check_, *lanes_, *hardware_.pool);
+    judge_ = std::make_unique<DeviceJudge>(HostCode(hardware_), for_claims, pairing_check_, *lanes_,
+                                           *hardware_.pool);
   }
 
   info_ = {.kind = hardware_.kind,

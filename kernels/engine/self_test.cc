@@ -79,7 +79,7 @@ class Examination {
     FK20_RETURN_IF_ERROR(Expect(holds[0].ok() && *holds[0], "the blob proof does not verify"));
 
     // A blob proof is the opening at its challenge.
-    FK20_ASSIGN_OR_RETURN(const BlobEvaluation truth, EvaluateAtChallenge(claim));
+    FK20_ASSIGN_OR_RETURN(const BlobEvaluation truth, EvaluateAtChallenge(claim, ScalarCode()));
     const Fr::Bytes point = truth.point.ToBytes();
     const OpenView item{blob_, BytesOf(&point)};
     FK20_ASSIGN_OR_RETURN(const auto opened, prover_.Open({&item, 1}, kNormal));

@@ -54,6 +54,10 @@ struct Ifma {
     words = Words(_mm512_set1_epi64(value));
   }
 
+  [[FK20_IFMA]] static void Pick(Words& words, const Words& a, const Words& b, const Picks& picks) {
+    words = Words(_mm512_permutex2var_epi64(__m512i(a), _mm512_loadu_si512(&picks), __m512i(b)));
+  }
+
   // These multiply the low 52 bits of a and b, and add the low or the high 52 bits of the product.
   [[FK20_IFMA]] static void AddLow(Words& sum, const Words& a, const Words& b) {
     sum = Words(_mm512_madd52lo_epu64(__m512i(sum), __m512i(a), __m512i(b)));
@@ -73,7 +77,11 @@ struct PortableIfma {
 
   static void Fill(Words& words, int64_t value) { words = Words{} + value; }
 
-  // Like the instructions, these two are not instrumented: it would make a proof take a minute.
+  // Like the instructions, these are not instrumented: it would make a proof take a minute.
+  __attribute__((noinline, no_sanitize("address", "undefined"))) static void Pick(
+      Words& words, const Words& a, const Words& b, const Picks& picks) {
+    for (int i = 0; i < kLanes; ++i) words[i] = (picks[i] < kOfSecond ? a : b)[picks[i] % kLanes];
+  }
   __attribute__((noinline, no_sanitize("address", "undefined"))) static void AddLow(
       Words& sum, const Words& a, const Words& b) {
     FK20_UNROLL_ON_HOST

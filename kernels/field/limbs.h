@@ -48,7 +48,12 @@ struct alignas(16) Limbs {
     return a;
   }
 
-  FK20_HD friend bool operator<(Limbs a, const Limbs& b) { return a.SubtractBorrows(b); }
+  FK20_HD friend bool operator<(Limbs a, const Limbs& b) {
+#ifndef __CUDA_ARCH__
+    if (a[N - 1] != b[N - 1]) return a[N - 1] < b[N - 1];  // A branch costs the host less.
+#endif
+    return a.SubtractBorrows(b);
+  }
 
   // Adds `other` to the top limbs, if `condition` holds. That takes no branch.
   template <int M>
@@ -161,14 +166,19 @@ class BigEndian {
  private:
   FK20_HD static Limbs<N> Reversed(const Limbs<N> words) {
     Limbs<N> result;
-    FK20_UNROLL
-    for (int i = 0; i < N; ++i) {
 #ifdef __CUDA_ARCH__
-      result[i] = __byte_perm(words[N - 1 - i], 0, 0x0123);
+    FK20_UNROLL
+    for (int i = 0; i < N; ++i) result[i] = __byte_perm(words[N - 1 - i], 0, 0x0123);
 #else
-      result[i] = __builtin_bswap32(words[N - 1 - i]);
-#endif
+    static_assert(N % 2 == 0);
+    FK20_UNROLL_ON_HOST
+    for (int i = 0; i < N; i += 2) {
+      uint64_t pair = 0;
+      std::memcpy(&pair, &words.limb[N - 2 - i], sizeof(pair));
+      pair = __builtin_bswap64(pair);
+      std::memcpy(&result.limb[i], &pair, sizeof(pair));
     }
+#endif
     return result;
   }
 

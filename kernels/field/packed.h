@@ -47,6 +47,9 @@ struct PackedPrime<ScalarPrime> {
   static constexpr int64_t kMinusInverse = 0xffffeffffffff, kReciprocal = 35;
 };
 
+template <typename Isa>
+struct PackedFp2;
+
 // `Isa` is Ifma or PortableIfma. It has the operations of Field that curve/ and ntt/ need.
 template <typename Prime, typename Isa>
 class Packed {
@@ -97,6 +100,10 @@ class Packed {
   void Scatter(Target target) const {
     FK20_UNROLL_ON_HOST
     for (int lane = 0; lane < kWidth; ++lane) target(lane).TakeLane(lane, *this);
+  }
+
+  static Packed Pick(const Packed& a, const Packed& b, const Picks& picks) {
+    return Each([&](Words& x, int i) { Isa::Pick(x, a[i], b[i], picks); });
   }
 
   LaneMask IsZero() const {
@@ -179,6 +186,8 @@ class Packed {
   }
 
  private:
+  friend struct PackedFp2<Isa>;  // It sums more products before it reduces them.
+
   static constexpr int kLimbs = PackedPrime<Prime>::kLimbs, kBlstWords = Prime::kLimbs / 2;
   static constexpr int kShift = kIfmaBits * kLimbs - 64 * kBlstWords;  // From blst's R to this one.
   static constexpr auto kModulus = IfmaLimbs<kLimbs>(Prime::kModulus);
@@ -193,6 +202,12 @@ class Packed {
     void Add(const Packed& a, const Packed& b) {
       FK20_UNROLL_ON_HOST
       for (int i = 0; i < kLimbs; ++i) AddRow(i, a[i], b, 0);
+    }
+
+    Wide& operator-=(const Wide& other) {
+      FK20_UNROLL_ON_HOST
+      for (int i = 0; i < 2 * kLimbs; ++i) column_[i] -= other.column_[i];
+      return *this;
     }
 
     static Wide Square(const Packed& a) {

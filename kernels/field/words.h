@@ -5,8 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
-// An array of vectors stays in registers only if every loop that indexes it is unrolled.
-#define FK20_UNROLL_ON_HOST _Pragma("GCC unroll 16")
+#include "kernels/base/host_device.h"
 
 // Vector code gets AVX-512 only by being inlined into Ifma::Run. GCC's `flatten` sees to that, but
 // clang's goes one call deep. So all such code stands between the first two of these. They do not
@@ -30,6 +29,10 @@ inline constexpr int kLanes = 8;
 // Pass them by reference: by value, they travel differently with AVX-512 and without.
 using Words [[gnu::vector_size(8 * kLanes), gnu::aligned(8 * kLanes)]] = int64_t;
 using Unsigned [[gnu::vector_size(8 * kLanes), gnu::aligned(8 * kLanes)]] = uint64_t;
+
+// Where each lane is to come from, among the sixteen of two vectors.
+using Picks = std::array<int64_t, kLanes>;
+inline constexpr int kOfSecond = kLanes;
 
 // A condition for each lane.
 class LaneMask {

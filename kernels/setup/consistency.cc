@@ -34,6 +34,19 @@ blst_p2_affine Combine(std::span<const blst_p2_affine> points,
   return result;
 }
 
+// e(a, b) = e(c, d)
+bool PairingsAgree(const Affine& a, const blst_p2_affine& b, const Affine& c,
+                   const blst_p2_affine& d) {
+  const auto loop = [](const Affine& p, const blst_p2_affine& q) {
+    blst_fp12 result = *blst_fp12_one();
+    const blst_p1_affine point = ToBlst(p);
+    if (!p.IsInfinity() && !blst_p2_affine_is_inf(&q)) blst_miller_loop(&result, &q, &point);
+    return result;
+  };
+  const blst_fp12 left = loop(a, b), right = loop(c, d);
+  return blst_fp12_finalverify(&left, &right);
+}
+
 }  // namespace
 
 Status CheckConsistency(const TrustedSetup& setup, std::span<const blst_p1_affine> lagrange,
@@ -55,13 +68,13 @@ Status CheckConsistency(const TrustedSetup& setup, std::span<const blst_p1_affin
   Fr power = Fr::One();
   for (size_t i = 0; i < kElementsPerBlob; ++i, power *= rho) weights.push_back(ToBlst(power));
 
-  if (!PairingsAgree(MillerLoop(Combine(g1.subspan(1), weights), g2[0]),
-                     MillerLoop(Combine(g1.first(g1.size() - 1), weights), g2[1]))) {
+  if (!PairingsAgree(Combine(g1.subspan(1), weights), g2[0],
+                     Combine(g1.first(g1.size() - 1), weights), g2[1])) {
     return Invalid(
         "the points of g1_monomial are not successive powers of the secret in g2_monomial");
   }
-  if (!PairingsAgree(MillerLoop(FromBlst(g1[0]), Combine(g2.subspan(1), weights)),
-                     MillerLoop(FromBlst(g1[1]), Combine(g2.first(g2.size() - 1), weights)))) {
+  if (!PairingsAgree(FromBlst(g1[0]), Combine(g2.subspan(1), weights), FromBlst(g1[1]),
+                     Combine(g2.first(g2.size() - 1), weights))) {
     return Invalid("the points of g2_monomial are not successive powers of one secret");
   }
   if (lagrange.empty()) return Status();

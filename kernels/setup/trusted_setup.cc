@@ -108,7 +108,7 @@ TrustedSetup::TrustedSetup(std::vector<blst_p1_affine> g1, std::vector<blst_p2_a
   digest_ = Sha256({compressed});
 
   const auto prepare = [&](size_t l) {
-    if (l < g2_.size()) blst_precompute_lines(lines_[l].data(), &g2_[l]);
+    if (l < g2_.size()) lines_[l] = LinesOf(g2_[l]);
   };
   for (const size_t l : {0, 1}) prepare(l);
   for (const size_t l : kCellSizes) prepare(l);

@@ -1,7 +1,6 @@
 // The trusted setup: powers of a secret, in both groups.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <map>
 #include <memory>
@@ -12,6 +11,7 @@
 
 #include "kernels/base/blst_api.h"
 #include "kernels/base/status.h"
+#include "kernels/curve/miller.h"
 
 namespace fk20 {
 
@@ -22,8 +22,6 @@ inline constexpr size_t kLargestSetupFile = size_t{8} << 20;
 class TrustedSetup {
  public:
   using Loaded = Result<std::shared_ptr<const TrustedSetup>>;
-  // The lines of a Miller loop, which depend only on the point of G2.
-  using Lines = std::array<blst_fp6, 68>;
 
   // The output of the Ethereum KZG ceremony, which is embedded in the binary.
   static std::shared_ptr<const TrustedSetup> Mainnet();

@@ -126,6 +126,20 @@ TEST_P(EngineTest, MalformedCellsAreNamedAndSpareTheOthers) {
     EXPECT_THAT((*verdicts)[i].reason, HasSubstr(reasons[i]));
 }
 
+TEST_P(EngineTest, TheFirstBadPointOfManyIsNamed) {
+  const Cells a = CellsOf(Known::Seeded(4));
+  const std::string start = "\x80" + std::string(46, '\0');
+  Cells many;
+  for (size_t i = 0; i < 700; ++i) many.push_back(a[i % a.size()]);
+  many[300].proof = start + "\x04";
+  for (const std::string& last : {a[0].proof, start + "\x01"}) {
+    many.back().proof = last;
+    const Engine::Verdicts verdicts = Verify(engine(), {many, {a[0]}});
+    ASSERT_EQ(Letters(verdicts), "mv");
+    EXPECT_THAT((*verdicts)[0].reason, HasSubstr("proof 300 is not in the subgroup"));
+  }
+}
+
 TEST_P(EngineTest, OpeningsGetTheirOwnVerdictsEvenIfAllAreFalse) {
   const Known known = Known::Seeded(6);
   Random random(6);

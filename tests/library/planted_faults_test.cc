@@ -25,7 +25,7 @@ bool GoesWrong(Site site) { return site == planted && calls_to_spare-- == 0; }
 extern "C" {
 decltype(blst_fp_mul) __real_blst_fp_mul;
 decltype(blst_fr_mul) __real_blst_fr_mul;
-decltype(blst_miller_loop_lines) __real_blst_miller_loop_lines;
+decltype(blst_fp12_mul_by_xy00z0) __real_blst_fp12_mul_by_xy00z0;
 decltype(blst_p1_uncompress) __real_blst_p1_uncompress;
 decltype(blst_sha256) __real_blst_sha256;
 
@@ -37,9 +37,9 @@ void __wrap_blst_fr_mul(blst_fr* out, const blst_fr* a, const blst_fr* b) {
   __real_blst_fr_mul(out, a, b);
   out->l[0] ^= GoesWrong(Site::kFr);
 }
-// Both sides come out as one, so every claim holds.
-void __wrap_blst_miller_loop_lines(blst_fp12* out, const blst_fp6* lines, const blst_p1_affine* p) {
-  __real_blst_miller_loop_lines(out, lines, p);
+// The loop comes out as one, so every claim holds.
+void __wrap_blst_fp12_mul_by_xy00z0(blst_fp12* out, const blst_fp12* f, const blst_fp6* line) {
+  __real_blst_fp12_mul_by_xy00z0(out, f, line);
   if (planted == Site::kMillerLoop) *out = *blst_fp12_one();
 }
 // The bytes become the generator, whatever they were.

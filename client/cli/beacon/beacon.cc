@@ -195,7 +195,7 @@ absl::Status Beacon::GatherColumns(const Commitments& block, const ColumnJudge& 
     }
   }
   // Before Fulu there are no columns, and later a node may keep blobs without serving those.
-  const absl::Status blobs = outage.ok() || sources_.size() > 1 ? FindBlobs(block, slot) : outage;
+  absl::Status blobs = outage.ok() || sources_.size() > 1 ? FindBlobs(block, slot) : outage;
   if (blobs.ok()) return blobs;
   if (IsOutOfService(blobs)) outage.Update(blobs);
   return outage.ok() ? gathered.Shortfall() : Explained(gathered.Shortfall().message(), outage);

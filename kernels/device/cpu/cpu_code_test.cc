@@ -217,7 +217,7 @@ TEST_P(CpuCodeTest, DecodesGoodAndBadPointsInEveryLane) {
 }
 
 TEST_P(CpuCodeTest, SumsMultiplesOfAnyPointsByAnyScalars) {
-  for (const size_t count : {0, 1, 3, 15, 40, 700}) {
+  for (const size_t count : {0, 1, 2, 3, 4, 15, 40, 700}) {
     for (const int kind : {0, 1, 2, 3}) {
       std::vector<std::pair<Fr, Affine>> bases;
       for (int i = 0; i < 12; ++i) {
@@ -233,6 +233,38 @@ TEST_P(CpuCodeTest, SumsMultiplesOfAnyPointsByAnyScalars) {
         sum += scalar * logarithm;
       }
       EXPECT_TRUE(Normalised({code_.SumMultiples(terms)})[0] == Lift(sum)) << count << ", " << kind;
+    }
+  }
+}
+
+TEST_P(CpuCodeTest, SumsRowsOfAnyPoints) {
+  for (const size_t length : {1, 16, 64}) {
+    for (const bool small : {false, true}) {
+      const std::vector<G1> points = Points(CpuCode::kMostLanes * length, small);
+      std::vector found(CpuCode::kMostLanes, G1::Infinity()), expected = found;
+      for (size_t i = 0; i < points.size(); ++i) {
+        expected[i / length] = expected[i / length] + points[i];
+      }
+      code_.SumRows(Normalised(points), found.data());
+      EXPECT_TRUE(Normalised(found) == Normalised(expected)) << length;
+    }
+  }
+}
+
+TEST_P(CpuCodeTest, CombinesAndHalvesScalarsUpToTheLargest) {
+  const Fr largest = -Fr::FromMontgomery({1});
+  for (const size_t size : {1, 8, 16, 64}) {
+    for (const std::vector<Fr>& given : {random_.Scalars(size), std::vector(size, largest)}) {
+      std::vector<Fr> sum(size);
+      code_.Combine(std::vector<WeightedRow>(50, {given[0], given.data()}), sum);
+      for (size_t i = 0; i < size; ++i) EXPECT_TRUE(sum[i] == given[0] * given[i].Times<50>());
+
+      std::vector<Fr> values = given;
+      Fr z = largest;
+      for (size_t count = size; count > 1; count /= 2, z = z.Square()) {
+        code_.Halve(std::span(values).first(count), z);
+      }
+      EXPECT_TRUE(values[0] == Evaluate(InverseFft(given), largest) * Fr::FromInteger(size));
     }
   }
 }

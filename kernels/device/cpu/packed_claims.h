@@ -3,13 +3,13 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 #include <ranges>
 #include <span>
 #include <vector>
 
 #include "kernels/curve/encoding.h"
 #include "kernels/curve/group_law.h"
+#include "kernels/device/cpu/buckets.h"
 #include "kernels/device/cpu/cpu_code.h"
 #include "kernels/device/cpu/packed_points.h"
 
@@ -18,30 +18,48 @@ namespace fk20 {
 
 // A point in each lane. The first pass of Decompress only tells which roots it wants.
 template <typename F>
-void DecodeInPacks(std::span<const CompressedPoint> compressed, DecodedPoint* decoded) {
+void DecompressPack(std::span<const CompressedPoint> compressed, DecodedPoint* decoded) {
   Each<Fp> roots = {};
   const auto root = [&](int lane) -> Fp& { return roots[lane]; };
   for (size_t i = 0; i < compressed.size(); ++i) {
     Decompress(compressed[i], decoded[i].point,
                [&](const Fp& square) { return roots[i] = square; });
   }
-  F::Run([&] { PowerOf(F::Load(root), SquareRootExponent()).Store(root); });
-
-  Each<G1> points;
-  points.fill(G1::Infinity());
+  if (!std::ranges::all_of(roots, &Fp::IsZero)) {
+    F::Run([&] { PowerOf(F::Load(root), SquareRootExponent()).Store(root); });
+  }
   for (size_t i = 0; i < compressed.size(); ++i) {
     decoded[i].fault =
         Decompress(compressed[i], decoded[i].point, [&](const Fp&) { return roots[i]; });
-    points[i] = G1::FromAffine(decoded[i].point);
   }
-  LaneMask inside = false;
-  F::Run([&] {
-    const auto packed = LoadPoints<F>([&](int lane) -> G1& { return points[lane]; });
-    inside = SubgroupDefect<Alone<F>>(packed).z.IsZero();
-  });
-  for (int i = 0; i < std::ssize(compressed); ++i) {
+}
+
+template <typename F>
+void CheckSubgroupOfPack(std::span<DecodedPoint> decoded) {
+  Each<G1> points;
+  points.fill(G1::Infinity());
+  for (size_t i = 0; i < decoded.size(); ++i) points[i] = G1::FromAffine(decoded[i].point);
+  if (std::ranges::all_of(points, &G1::IsInfinity)) return;
+  const LaneMask inside =
+      AreInSubgroup(LoadPoints<F>([&](int lane) -> G1& { return points[lane]; }));
+  for (int i = 0; i < std::ssize(decoded); ++i) {
     if (!inside[i]) decoded[i].fault = PointFault::kOutsideSubgroup;
   }
+}
+
+// A row in each lane.
+template <typename F>
+void SumRowsInLanes(std::span<const Affine> points, G1* sums) {
+  const size_t length = points.size() / kLanes;
+  F::Run([&]() FK20_FLAT_LAMBDA {
+    auto sum = Projective<F>::Infinity();
+    for (size_t i = 0; i < length; ++i) {
+      Each<G1> terms =
+          ForLanes([&](int lane) { return G1::FromAffine(points[lane * length + i]); });
+      sum = AddInLanes(sum, LoadPoints<F>([&](int lane) -> G1& { return terms[lane]; }));
+    }
+    StorePoints(sum, [&](int lane) -> G1& { return sums[lane]; });
+  });
 }
 
 // Pippenger's method with a window in each lane: a lane has its own buckets, so no two collide. The
@@ -59,7 +77,6 @@ class BucketSum {
   }
 
  private:
-  using Law = Alone<F>;
   using Point = Projective<F>;
 
   static constexpr size_t kJoining = 6;   // A pack's windows are joined one by one.
@@ -79,14 +96,9 @@ class BucketSum {
         StorePoints(Weigh(buckets), [&](int lane) -> G1& { return sums[first + lane]; });
       });
     }
-    G1 total = G1::Infinity();
-    for (size_t n = windows_; n-- > 0;) {
-      total = OneThread::Double(total, width_) + sums[2 * n] + Unit::Lambda() * sums[2 * n + 1];
-    }
-    return total;
+    return JoinWindows(std::span(sums).first(size_t{2} * windows_), width_);
   }
 
-  // A term goes to the bucket of its digit's size. Nothing reads bucket 0.
   void Fill(std::span<const Multiple> terms, uint32_t first, std::span<Point> buckets) const {
     std::ranges::fill(buckets, Point::Infinity());
     for (const Multiple& term : terms) {
@@ -95,16 +107,7 @@ class BucketSum {
         const uint32_t window = (first + lane) / 2;
         return window < windows_ ? SignedDigit(term.scalar.half[lane % 2], window, width_) : 0;
       });
-      const auto part = [&](F Point::* which) {
-        return [&, which](int lane) -> F& { return buckets[std::abs(digits[lane])].*which; };
-      };
-      const F y = F(term.point.y).NegatedWhere([&](int lane) { return digits[lane] < 0; });
-      const Point sum = Law::Add(
-          {F::Gather(part(&Point::x)), F::Gather(part(&Point::y)), F::Gather(part(&Point::z))},
-          {F(term.point.x), y, F::One()});
-      sum.x.Scatter(part(&Point::x));
-      sum.y.Scatter(part(&Point::y));
-      sum.z.Scatter(part(&Point::z));
+      AddToBuckets<F>(term.point, digits, buckets);
     }
   }
 
@@ -112,8 +115,8 @@ class BucketSum {
   static Point Weigh(std::span<const Point> buckets) {
     Point tail = buckets.back(), sum = tail;
     for (size_t i = buckets.size() - 2; i > 0; --i) {
-      tail = Law::Add(tail, buckets[i]);
-      sum = Law::Add(sum, tail);
+      tail = AddInLanes(tail, buckets[i]);
+      sum = AddInLanes(sum, tail);
     }
     return sum;
   }

@@ -1,12 +1,17 @@
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 #include <variant>
 
 #include "kernels/device/cpu/cpu_code.h"
+#include "kernels/device/cpu/few_multiples.h"
 #include "kernels/device/cpu/packed_claims.h"
+#include "kernels/device/cpu/packed_pairing.h"
 #include "kernels/device/cpu/packed_stages.h"
 #include "kernels/device/cpu/packed_tile.h"
+#include "kernels/device/cpu/packed_values.h"
+#include "kernels/device/cpu/subgroup_batch.h"
 #include "kernels/device/cpu/table_stages.h"
 #include "kernels/field/packed.h"
 
@@ -36,17 +41,56 @@ class PackedCode final : public CpuCode {
   }
 
   void Decode(std::span<const CompressedPoint> compressed, DecodedPoint* points) const override {
-    DecodeInPacks<F>(compressed, points);
+    for (size_t first = 0; first < compressed.size(); first += kLanes) {
+      CheckSubgroupOfPack<F>(DecompressFrom(first, compressed, points));
+    }
+  }
+
+  bool DecodeIfAllGood(std::span<const CompressedPoint> compressed, const Seed& seed,
+                       DecodedPoint* points) const override {
+    for (size_t first = 0; first < compressed.size(); first += kLanes) {
+      for (const DecodedPoint& each : DecompressFrom(first, compressed, points)) {
+        if (each.fault != PointFault::kNone) return false;
+      }
+    }
+    return SubgroupBatch<F>::Holds({points, compressed.size()}, seed);
+  }
+
+  void SumRows(std::span<const Affine> points, G1* sums) const override {
+    if (points.size() == kMostLanes) return ScalarCode().SumRows(points, sums);
+    SumRowsInLanes<F>(points, sums);
   }
 
   G1 SumMultiples(std::span<const Multiple> terms) const override {
-    constexpr size_t kTooFewForBuckets = 2;
-    return terms.size() <= kTooFewForBuckets ? ScalarCode().SumMultiples(terms)
-                                             : BucketSum<F>::Of(terms);
+    return terms.size() <= kFewMultiples ? SumFewMultiples(terms) : BucketSum<F>::Of(terms);
+  }
+
+  void Combine(std::span<const WeightedRow> rows, std::span<Fr> sum) const override {
+    if (sum.size() < kLanes) return ScalarCode().Combine(rows, sum);
+    CombineInLanes<PackedFr<Isa>>(rows, sum);
+  }
+
+  void Halve(std::span<Fr> values, const Fr& z) const override {
+    if (values.size() / 2 < kLanes) return ScalarCode().Halve(values, z);
+    HalveInLanes<PackedFr<Isa>>(values, z);
+  }
+
+  bool Cancel(const Pairing& first, const Pairing& second) const override {
+    const blst_fp12 product = FinalPower(MillerLoopInLanes<Isa>(first, second)).ToBlst();
+    return blst_fp12_is_one(&product);
   }
 
  private:
   using F = PackedFp<Isa>;
+
+  // The pack that starts at `first`.
+  static std::span<DecodedPoint> DecompressFrom(size_t first,
+                                                std::span<const CompressedPoint> compressed,
+                                                DecodedPoint* points) {
+    const size_t count = std::min<size_t>(kLanes, compressed.size() - first);
+    DecompressPack<F>(compressed.subspan(first, count), points + first);
+    return {points + first, count};
+  }
 
   std::string_view name_;
 };

@@ -1,12 +1,17 @@
 // One point at a time, on blst.
+#include <algorithm>
 #include <variant>
 #include <vector>
 
 #include "kernels/base/blst_api.h"
+#include "kernels/base/bytes.h"
 #include "kernels/curve/blst_interop.h"
 #include "kernels/device/cpu/affine_fold.h"
 #include "kernels/device/cpu/cpu_code.h"
+#include "kernels/device/cpu/few_multiples.h"
+#include "kernels/device/cpu/subgroup_batch.h"
 #include "kernels/device/cpu/table_stages.h"
+#include "kernels/ntt/roots.h"
 
 namespace fk20 {
 namespace {
@@ -18,7 +23,9 @@ struct LoneFp : Fp {
   LoneFp() = default;
   LoneFp(const Fp& x) : Fp(x) {}  // NOLINT(google-explicit-constructor)
 
-  static void Run(const auto& body) { body(); }
+  static auto Run(const auto& body) { return body(); }
+  static LoneFp Gather(auto source) { return source(0); }
+  void Scatter(auto target) const { target(0) = *this; }
   static LoneFp Load(auto source) { return source(0); }
   void Store(auto target) const { target(0) = *this; }
   LoneFp NegatedWhere(auto holds) const {
@@ -61,8 +68,31 @@ class Scalar final : public CpuCode {
     }
   }
 
-  // Each half of a scalar is a term of blst's, whose scalars have no sign.
+  bool DecodeIfAllGood(std::span<const CompressedPoint> compressed, const Seed& seed,
+                       DecodedPoint* points) const override {
+    for (size_t i = 0; i < compressed.size(); ++i) {
+      blst_p1_affine point;
+      if (blst_p1_uncompress(&point, Unsigned8(BytesOf(&compressed[i]))) != BLST_SUCCESS)
+        return false;
+      points[i] = {FromBlst(point), PointFault::kNone};
+    }
+    return SubgroupBatch<LoneFp>::Holds({points, compressed.size()}, seed);
+  }
+
+  void SumRows(std::span<const Affine> points, G1* sums) const override {
+    const size_t length = points.size() / kMostLanes;
+    for (size_t row = 0; row < kMostLanes; ++row) {
+      const blst_p1_affine* const own[] = {
+          reinterpret_cast<const blst_p1_affine*>(&points[row * length]), nullptr};
+      blst_p1 sum;
+      blst_p1s_add(&sum, own, length);
+      sums[row] = ToG1(sum);
+    }
+  }
+
   G1 SumMultiples(std::span<const Multiple> terms) const override {
+    if (terms.size() <= kFewMultiples) return SumFewMultiples(terms);
+    // Each half of a scalar is a term of blst's, whose scalars have no sign.
     std::vector<blst_p1_affine> points;
     std::vector<Limbs<4>> sizes;
     for (const auto& [point, scalar] : terms) {
@@ -89,7 +119,29 @@ class Scalar final : public CpuCode {
       blst_p1s_mult_pippenger(&sum, all_points, points.size(), each_size.data(), SignedBits(terms),
                               scratch.data());
     }
-    return G1::FromAffine(FromBlst(sum));
+    return ToG1(sum);
+  }
+
+  void Combine(std::span<const WeightedRow> rows, std::span<Fr> sum) const override {
+    std::ranges::fill(sum, Fr::Zero());
+    for (const auto& [weight, values] : rows) {
+      for (size_t i = 0; i < sum.size(); ++i) sum[i] += weight * values[i];
+    }
+  }
+
+  // With the values a and b at x and -x, that at x^2 is a + b + z (a - b)/x.
+  void Halve(std::span<Fr> values, const Fr& z) const override {
+    const std::span<const Fr> inverses = InverseRoots();
+    for (size_t t = 0; t < values.size() / 2; ++t) {
+      const Fr &a = values[2 * t], &b = values[2 * t + 1];
+      values[t] = a + b + (a - b) * inverses[2 * t] * z;
+    }
+  }
+
+  bool Cancel(const Pairing& first, const Pairing& second) const override {
+    blst_fp12 product = JointMillerLoop(first, second);
+    blst_final_exp(&product, &product);
+    return blst_fp12_is_one(&product);
   }
 };
 

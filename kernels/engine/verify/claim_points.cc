@@ -5,7 +5,43 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "kernels/base/seed.h"
+
 namespace fk20 {
+namespace {
+
+// A batch for each thread. Returns false if that would not pay, or if a point is bad.
+bool DecodeInBatches(std::span<const CompressedPoint> given, const CpuCode& code, ThreadPool& pool,
+                     std::span<DecodedPoint> decoded) {
+  const size_t batches = pool.threads(), least_in_batch = code.lanes() > 1 ? 120 : 160;
+  if (given.size() < batches * least_in_batch) return false;
+  const std::optional<Seed> seed = Seed::FromSystem();
+  std::atomic<bool> good = seed.has_value();
+  pool.ForEach(batches, [&](size_t i) {
+    const size_t first = i * given.size() / batches, end = (i + 1) * given.size() / batches;
+    if (!good) return;
+    if (!code.DecodeIfAllGood(given.subspan(first, end - first), *seed, &decoded[first]))
+      good = false;
+  });
+  if (!good) std::ranges::fill(decoded, DecodedPoint());
+  return good;
+}
+
+void DecodeEach(std::span<const CompressedPoint> given, Scope scope, const CpuCode& code,
+                ThreadPool& pool, std::span<DecodedPoint> decoded) {
+  const size_t lanes = code.lanes();
+  std::atomic<size_t> bad_pack = SIZE_MAX;
+  pool.ForEach((given.size() + lanes - 1) / lanes, [&](size_t pack) {
+    if (scope == Scope::kWhole && pack > bad_pack) return;
+    const size_t first = pack * lanes, count = std::min(lanes, given.size() - first);
+    code.Decode(given.subspan(first, count), &decoded[first]);
+    for (const DecodedPoint& each : decoded.subspan(first, count)) {
+      if (each.fault != PointFault::kNone) bad_pack = pack;
+    }
+  });
+}
+
+}  // namespace
 
 ClaimPoints::ClaimPoints(std::span<const CellsView* const> lists, Scope scope, const CpuCode& code,
                          ThreadPool& pool) {
@@ -30,22 +66,13 @@ ClaimPoints::ClaimPoints(std::span<const CellsView* const> lists, Scope scope, c
     commitments_.push_back(place->second);
   }
 
-  points_.resize(compressed.size());
-  const size_t lanes = code.lanes();
-  std::atomic<size_t> bad_pack = SIZE_MAX;
-  pool.ForEach((order.size() + lanes - 1) / lanes, [&](size_t pack) {
-    if (scope == Scope::kWhole && pack > bad_pack) return;
-    const std::span own = std::span(order).subspan(pack * lanes);
-    const size_t count = std::min(lanes, own.size());
-    CompressedPoint given[CpuCode::kMostLanes];
-    DecodedPoint decoded[CpuCode::kMostLanes];
-    for (size_t i = 0; i < count; ++i) given[i] = compressed[own[i]];
-    code.Decode({given, count}, decoded);
-    for (size_t i = 0; i < count; ++i) {
-      points_[own[i]] = decoded[i];
-      if (decoded[i].fault != PointFault::kNone) bad_pack = pack;
-    }
-  });
+  std::vector<CompressedPoint> given;
+  given.reserve(order.size());
+  for (const size_t place : order) given.push_back(compressed[place]);
+  std::vector<DecodedPoint> decoded(given.size());
+  if (!DecodeInBatches(given, code, pool, decoded)) DecodeEach(given, scope, code, pool, decoded);
+  points_.resize(decoded.size());
+  for (size_t i = 0; i < order.size(); ++i) points_[order[i]] = decoded[i];
 }
 
 std::optional<ClaimPoints::Fault> ClaimPoints::FirstFault(size_t first_claim, size_t claims) const {

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "kernels/base/status.h"
@@ -12,6 +11,7 @@
 #include "kernels/engine/runtime/lanes.h"
 #include "kernels/engine/runtime/views.h"
 #include "kernels/engine/verify/claim_steps.h"
+#include "kernels/engine/verify/host_judge.h"
 #include "kernels/engine/verify/judge.h"
 #include "kernels/engine/verify/pairing_check.h"
 
@@ -21,10 +21,10 @@ namespace fk20 {
 // Only the host's judge may condemn a claim.
 class DeviceJudge final : public Judge {
  public:
-  DeviceJudge(std::unique_ptr<const Judge> host, const ClaimResident& resident,
-              const PairingCheck& pairing_check, Lanes& lanes, ThreadPool& pool)
-      : Judge(pool),
-        host_(std::move(host)),
+  DeviceJudge(const CpuCode& code, const ClaimResident& resident, const PairingCheck& pairing_check,
+              Lanes& lanes, ThreadPool& pool)
+      : Judge(code, pool),
+        host_(NewHostJudge(code, pairing_check, pool)),
         resident_(resident),
         batch_size_(BatchSize(resident.shape)),
         pairing_check_(pairing_check),

@@ -1,8 +1,10 @@
 #include "kernels/engine/verify/host_judge.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <numeric>
+#include <optional>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -35,7 +37,7 @@ class Hearing {
     for (const Party& each : parties_) each.item->fault = BlamePoints(each);
     DismissMalformed();
 
-    values_ = std::make_unique_for_overwrite<Fr::Bytes[]>(parties_.empty() ? 0 : count * l);
+    values_ = std::make_unique_for_overwrite<Fr[]>(parties_.empty() ? 0 : count * l);
     weights_.resize(count);
     const bool blobs = !parties_.empty() && parties_[0].item->evaluate;
     pool.ForEach(parties_.size(), [&](size_t i) { LoadValues(parties_[i]); }, blobs ? 1 : 16);
@@ -64,11 +66,7 @@ class Hearing {
     Item* item;
     size_t first;  // Among the call's claims.
   };
-  struct WeightedCell {
-    Fr weight;
-    const Fr::Bytes* values;
-  };
-  using CellsByIndex = std::map<uint32_t, std::vector<WeightedCell>>;
+  using CellsByIndex = std::map<uint32_t, std::vector<WeightedRow>>;
 
   void DismissMalformed() {
     const size_t dismissed =
@@ -84,10 +82,12 @@ class Hearing {
   void LoadValues(const Party& each) const {
     Item& item = *each.item;
     item.Evaluate();
-    Fr::Bytes* const values = values_.get() + each.first * l_;
+    Fr* const values = values_.get() + each.first * l_;
     item.claims->cells.CopyTo(values);
     for (size_t i = 0; i < item.size() * l_ && item.fault.ok(); ++i) {
-      if (!Fr::IsCanonical(values[i].value())) item.fault = item.BlameElement(i / l_, i % l_);
+      const Fr::Number number = std::bit_cast<Fr::Bytes>(values[i]).value();
+      if (!Fr::IsCanonical(number)) item.fault = item.BlameElement(i / l_, i % l_);
+      values[i] = Fr::FromMontgomery(number);
     }
   }
 
@@ -95,11 +95,12 @@ class Hearing {
     std::vector<Multiple> left, right;
     std::unordered_map<size_t, Fr> commitments;
     CellsByIndex cells;
+    const std::optional<Fr> shift = CommonShift(parties);
     for (const auto& [item, first] : parties) {
       for (size_t i = 0, claim = first; i < item->size(); ++i, ++claim) {
         const Fr weight = weights_[claim].ToScalar();
         left.push_back({points_[claim], weights_[claim].Split()});
-        right.push_back({points_[claim], SplitScalar::From(weight * item->Shift(i))});
+        if (!shift) right.push_back({points_[claim], SplitScalar::From(weight * item->Shift(i))});
         commitments.try_emplace(points_.commitment_of(claim), Fr::Zero()).first->second += weight;
         cells[item->claims->cell_indices[i]].push_back({weight, &values_[claim * l_]});
       }
@@ -113,7 +114,23 @@ class Hearing {
       if (task == 1) sums.left = SumMultiples(left);
       if (task == 2) sums.remainder = SumRemainders(cells);
     });
+    if (shift) {
+      const Multiple shifted = {sums.left.ToAffine(), SplitScalar::From(*shift)};
+      sums.right = sums.right + code_.SumMultiples({&shifted, 1});
+    }
     return sums;
+  }
+
+  // A column's claims have one, which can then be applied to their sum.
+  static std::optional<Fr> CommonShift(std::span<const Party> parties) {
+    std::optional<Fr> shift;
+    for (const auto& [item, first] : parties) {
+      for (size_t i = 0; i < item->size(); ++i) {
+        if (shift && *shift != item->Shift(i)) return std::nullopt;
+        shift = item->Shift(i);
+      }
+    }
+    return shift;
   }
 
   G1 SumMultiples(std::span<const Multiple> terms) const {
@@ -133,12 +150,10 @@ class Hearing {
     std::vector<Fr> remainders(indices.size() * l_, Fr::Zero());
     pool_.ForEach(indices.size(), [&](size_t n) {
       const std::span own = std::span(remainders).subspan(n * l_, l_);
-      for (const auto& [weight, values] : indices[n]->second) {
-        for (size_t i = 0; i < l_; ++i) own[i] += weight * Fr::FromMontgomery(values[i].value());
-      }
+      code_.Combine(indices[n]->second, own);
       Interpolate(own, indices[n]->first);
     });
-    // The values were taken for Montgomery forms, so they are still R times too small.
+    // The values are still R times too small.
     const Fr scale = Fr::Reduce(Fr::FromInteger(l_).Inverse().montgomery());
     std::vector<Fr> total(l_, Fr::Zero());
     for (size_t i = 0; i < remainders.size(); ++i) total[i % l_] += remainders[i];
@@ -167,14 +182,14 @@ class Hearing {
   ThreadPool& pool_;
   std::vector<Party> parties_;
   ClaimPoints points_;
-  std::vector<Weight> weights_;          // [claim]
-  std::unique_ptr<Fr::Bytes[]> values_;  // [claim][l]
+  std::vector<Weight> weights_;   // [claim]
+  std::unique_ptr<Fr[]> values_;  // [claim][l], taken for Montgomery forms.
 };
 
 class HostJudge final : public Judge {
  public:
   HostJudge(const CpuCode& code, const PairingCheck& pairing_check, ThreadPool& pool)
-      : Judge(pool), code_(code), pairing_check_(pairing_check) {}
+      : Judge(code, pool), pairing_check_(pairing_check) {}
 
  private:
   Status Decide(std::span<Item> items, uint32_t l, Urgency /*urgency*/,
@@ -184,7 +199,6 @@ class HostJudge final : public Judge {
     return {};
   }
 
-  const CpuCode& code_;
   const PairingCheck& pairing_check_;
 };
 

@@ -77,8 +77,8 @@ Findings Judge::VerifyBlobs(std::span<const BlobView> blobs, Urgency urgency, Sc
   std::vector<CellsView> claims(blobs.size());
   std::vector<Item> items(blobs.size());
   for (size_t i = 0; i < blobs.size(); ++i) {
-    const auto evaluate = [&blob = blobs[i], &value = values[i]](Item& item) -> Status {
-      FK20_ASSIGN_OR_RETURN(const BlobEvaluation found, EvaluateAtChallenge(blob));
+    const auto evaluate = [this, &blob = blobs[i], &value = values[i]](Item& item) -> Status {
+      FK20_ASSIGN_OR_RETURN(const BlobEvaluation found, EvaluateAtChallenge(blob, code_));
       item.point = found.point;
       value = found.value.ToBytes();
       return {};

@@ -13,6 +13,7 @@
 #include "kernels/base/status.h"
 #include "kernels/base/thread_pool.h"
 #include "kernels/curve/encoding.h"
+#include "kernels/device/cpu/cpu_code.h"
 #include "kernels/engine/runtime/views.h"
 
 namespace fk20 {
@@ -42,7 +43,7 @@ class Judge {
     std::string Name(std::string_view part, size_t claim) const;
   };
 
-  explicit Judge(ThreadPool& pool) : pool_(pool) {}
+  Judge(const CpuCode& code, ThreadPool& pool) : code_(code), pool_(pool) {}
   virtual ~Judge() = default;
 
   Findings VerifyCells(std::span<const CellsView> batches, uint32_t cell_size,
@@ -60,6 +61,7 @@ class Judge {
   // is the hash of all the claims, as in the specification. They must have been evaluated.
   static Seed NewSeed(std::span<const Item> items);
 
+  const CpuCode& code_;
   ThreadPool& pool_;
 
  private:

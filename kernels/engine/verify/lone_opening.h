@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "kernels/base/status.h"
+#include "kernels/device/cpu/cpu_code.h"
 #include "kernels/setup/trusted_setup.h"
 
 namespace fk20 {
@@ -17,7 +18,8 @@ struct LoneFinding {
 };
 
 // The arguments have the right sizes.
-LoneFinding VerifyLoneOpening(const TrustedSetup& setup, std::string_view commitment,
-                              std::string_view z, std::string_view y, std::string_view proof);
+LoneFinding VerifyLoneOpening(const TrustedSetup& setup, const CpuCode& code,
+                              std::string_view commitment, std::string_view z, std::string_view y,
+                              std::string_view proof);
 
 }  // namespace fk20

@@ -1,9 +1,8 @@
 #include "kernels/engine/verify/pairing_check.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <numeric>
+#include <cstdlib>
 
 #include "kernels/base/spec.h"
 #include "kernels/curve/blst_interop.h"
@@ -12,7 +11,7 @@
 namespace fk20 {
 namespace {
 
-constexpr size_t kWindowBits = 8, kMostTasks = 8;
+constexpr size_t kWindowBits = 8;
 constexpr size_t kLargestCell = std::ranges::max(kCellSizes);
 
 }  // namespace
@@ -23,37 +22,42 @@ void ClaimSums::Add(const G1& more_left, const G1& more_right, std::span<const F
   for (size_t i = 0; i < remainder.size(); ++i) remainder[i] += more_remainder[i];
 }
 
-PairingCheck::PairingCheck(const TrustedSetup& setup, ThreadPool& pool)
+PairingCheck::PairingCheck(const TrustedSetup& setup, const CpuCode& code, ThreadPool& pool)
     : setup_(setup),
+      code_(code),
       pool_(pool),
       multiples_(WindowTable(setup.g1().first(kLargestCell), kWindowBits)) {}
 
 bool PairingCheck::Holds(const ClaimSums& sums) const {
-  blst_fp12 sides[2];
-  pool_.ForEach(2, [&](size_t side) {
-    const G1 sum = side == 0 ? sums.right + Unit::MinusOne() * Commit(sums.remainder) : sums.left;
-    sides[side] = MillerLoop(sum.ToAffine(), setup_.lines(side * sums.remainder.size()).data());
-  });
-  return PairingsAgree(sides[0], sides[1]);
+  return code_.Cancel({sums.left, setup_.lines(sums.remainder.size())},
+                      {Commit(sums.remainder) + Unit::MinusOne() * sums.right, setup_.lines(0)});
 }
 
 G1 PairingCheck::Commit(std::span<const Fr> remainder) const {
   if (std::ranges::all_of(remainder.subspan(1), &Fr::IsZero)) remainder = remainder.first(1);
-  std::vector<blst_scalar> scalars;
-  for (const Fr& coefficient : remainder) scalars.push_back(ToBlst(coefficient));
-  // Each piece repeats the doublings.
-  std::vector<G1> pieces(
-      std::min({scalars.size(), kMostTasks, std::bit_floor<size_t>(pool_.threads())}));
-  const size_t terms = scalars.size() / pieces.size();
-  pool_.ForEach(pieces.size(), [&](size_t task) {
-    const size_t first = task * terms;
-    const uint8_t* const own[] = {scalars[first].b, nullptr};
-    blst_p1 piece;
-    blst_p1s_mult_wbits(&piece, &multiples_[first << (kWindowBits - 1)], kWindowBits, terms, own,
-                        kScalarBits, nullptr);
-    pieces[task] = G1::FromAffine(FromBlst(piece));
-  });
-  return std::accumulate(pieces.begin(), pieces.end(), G1::Infinity());
+  std::vector<SplitScalar> scalars;
+  for (const Fr& coefficient : remainder) scalars.push_back(SplitScalar::From(coefficient));
+
+  constexpr uint32_t kSums = 2 * kHalfBits / kWindowBits, kRows = CpuCode::kMostLanes;
+  std::vector<G1> sums(kSums);
+  const auto sum_rows = [&](size_t task) {
+    std::vector<Affine> rows;
+    rows.reserve(kRows * scalars.size());
+    for (uint32_t sum = task * kRows; sum < (task + 1) * kRows; ++sum) {
+      for (size_t i = 0; i < scalars.size(); ++i) {
+        rows.push_back(Entry(i, SignedDigit(scalars[i].half[sum % 2], sum / 2, kWindowBits)));
+      }
+    }
+    code_.SumRows(rows, &sums[task * kRows]);
+  };
+  pool_.ForEach(kSums / kRows, sum_rows, scalars.size() == 1 ? kSums : 1);
+  return JoinWindows(sums, kWindowBits);
+}
+
+Affine PairingCheck::Entry(size_t power, int32_t digit) const {
+  if (digit == 0) return Affine::Infinity();
+  const Affine point = FromBlst(multiples_[(power << (kWindowBits - 1)) + std::abs(digit) - 1]);
+  return {point.x, digit < 0 ? -point.y : point.y};
 }
 
 bool PairingCheck::HoldsForAll(std::span<const ClaimSums* const> sums) const {

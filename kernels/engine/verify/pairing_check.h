@@ -8,6 +8,7 @@
 #include "kernels/base/blst_api.h"
 #include "kernels/base/thread_pool.h"
 #include "kernels/curve/g1.h"
+#include "kernels/device/cpu/cpu_code.h"
 #include "kernels/field/field.h"
 #include "kernels/setup/trusted_setup.h"
 
@@ -27,7 +28,7 @@ struct ClaimSums {
 // Any thread may use it. The setup must outlive it.
 class PairingCheck {
  public:
-  PairingCheck(const TrustedSetup& setup, ThreadPool& pool);
+  PairingCheck(const TrustedSetup& setup, const CpuCode& code, ThreadPool& pool);
 
   // One pairing check, and an MSM of l terms unless the remainder is constant.
   bool Holds(const ClaimSums& sums) const;
@@ -39,9 +40,12 @@ class PairingCheck {
  private:
   // [I(τ)]
   G1 Commit(std::span<const Fr> remainder) const;
+  // [τ^power], times the digit.
+  Affine Entry(size_t power, int32_t digit) const;
   bool HoldsForAll(std::span<const ClaimSums* const> sums) const;
 
   const TrustedSetup& setup_;
+  const CpuCode& code_;
   ThreadPool& pool_;
   std::vector<blst_p1_affine> multiples_;  // Of the first powers of τ, in blst's layout.
 };
