@@ -60,8 +60,7 @@ std::string Counts::InPrometheusFormat() const {
               outages) +
          lone("libfk20_disagreements_total", "counter",
               "Answers that the reference code has overruled.", disagreements_) +
-         lone("libfk20_table_bytes", "gauge", "The memory of the tables that have been built.",
-              table_bytes);
+         lone("libfk20_table_bytes", "gauge", "The memory of the tables in use.", table_bytes);
 }
 
 }  // namespace fk20::library

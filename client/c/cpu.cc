@@ -1,5 +1,6 @@
 #include "client/c/cpu.h"
 
+#include <exception>
 #include <utility>
 #include <vector>
 
@@ -11,6 +12,8 @@ namespace {
 
 // Calls that run side by side. A lane that is never used costs no memory.
 constexpr int kLocalLanes = 16;
+// A call of so many blobs ends sooner if it waits for the full tables.
+constexpr size_t kWorthWaiting = 24;
 
 // The engine's refusal of item `index`, with that index in it.
 Status Renumbered(const Status& error, size_t index) {
@@ -32,14 +35,14 @@ Result<std::unique_ptr<Cpu>> Cpu::Start(const std::shared_ptr<const TrustedSetup
                                         const Settings& settings, const Cpu* parent) {
   const EngineOptions options = {.table_mib = settings.table_mib,
                                  .threads = static_cast<int>(settings.threads),
-                                 .lazy_tables = true,
                                  .cpu_lanes = kLocalLanes,
                                  .cpu_isa = std::string(settings.cpu_code->name())};
   FK20_ASSIGN_OR_RETURN(Hardware hardware, CpuHardware(options));
   std::unique_ptr<Cpu> cpu(new Cpu);
   cpu->code_ = hardware.verifies_on_host;
   cpu->pool_ = hardware.pool;
-  FK20_ASSIGN_OR_RETURN(cpu->pipeline_, Pipeline::Start(std::move(hardware), setup, options));
+  FK20_ASSIGN_OR_RETURN(cpu->pipeline_, Pipeline::StartSmall(std::move(hardware), setup, options));
+  cpu->growth_.emplace(settings.threads != 1, [cpu = cpu.get()] { cpu->BuildTables(); });
   if (parent != nullptr) {
     cpu->pipeline_->InheritTables(*parent->pipeline_);
     cpu->counted_table_bytes_ = parent->counted_table_bytes_.load();
@@ -47,26 +50,42 @@ Result<std::unique_ptr<Cpu>> Cpu::Start(const std::shared_ptr<const TrustedSetup
   return cpu;
 }
 
-Cpu::~Cpu() { ProcessCounts().table_bytes -= counted_table_bytes_; }
+Cpu::~Cpu() {
+  growth_.reset();
+  ProcessCounts().table_bytes -= counted_table_bytes_;
+}
 
 void Cpu::CountTables() {
+  const std::lock_guard lock(counting_);
   const size_t bytes = pipeline_->table_bytes();
   ProcessCounts().table_bytes += bytes - counted_table_bytes_.exchange(bytes);
 }
 
-Status Cpu::BuildTables() {
-  FK20_RETURN_IF_ERROR(pipeline_->BuildTables());
+// Short of memory, calls go on with what there is. They learn of any other failure by themselves.
+void Cpu::BuildTables() {
+  try {
+    static_cast<void>(pipeline_->BuildTables());
+  } catch (const std::exception&) {
+  }
   CountTables();
-  return {};
+}
+
+void Cpu::StandBy(const Job& job) {
+  if (job.needs_tables() && !pipeline_->has_full_tables()) {
+    growth_->Count(job.count, /*can_wait=*/false);
+  }
 }
 
 Result<Answer> Cpu::Run(const Job& job) {
   if (job.verifies()) return Verify(job);
-  if (job.needs_tables() && pipeline_->table_bytes() == 0) {
+  const bool early = job.needs_tables() && !pipeline_->has_full_tables();
+  if (early) {
     FK20_RETURN_IF_ERROR(ScreenPoints(job));
-    FK20_RETURN_IF_ERROR(BuildTables());
+    job.count >= kWorthWaiting ? BuildTables() : growth_->Count(job.count, /*can_wait=*/true);
   }
-  return job.operation == FK20_OPEN ? Open(job) : Compute(job);
+  Result<Answer> answer = job.operation == FK20_OPEN ? Open(job) : Compute(job);
+  if (early) CountTables();
+  return answer;
 }
 
 Status Cpu::ScreenPoints(const Job& job) const {

@@ -3,10 +3,13 @@
 #include <atomic>
 #include <cstddef>
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <string_view>
 
 #include "client/c/job.h"
 #include "client/c/settings.h"
+#include "client/c/table_growth.h"
 #include "kernels/engine/pipeline.h"
 
 namespace fk20::library {
@@ -26,8 +29,8 @@ class Cpu {
   // Refuses a job whose commitments or proofs are no points, without doing it.
   Status ScreenPoints(const Job& job) const;
 
-  // Ahead of the first job that needs them.
-  Status BuildTables();
+  // The job goes to the service, but the next like it may come here.
+  void StandBy(const Job& job);
 
  private:
   Cpu() = default;
@@ -35,12 +38,15 @@ class Cpu {
   Result<Answer> Compute(const Job& job);
   Result<Answer> Open(const Job& job);
   Result<Answer> Verify(const Job& job) const;
+  void BuildTables();
   void CountTables();
 
   const CpuCode* code_ = nullptr;
   std::shared_ptr<ThreadPool> pool_;
   std::unique_ptr<Pipeline> pipeline_;
-  std::atomic<size_t> counted_table_bytes_ = 0;
+  std::mutex counting_;
+  std::atomic<size_t> counted_table_bytes_ = 0;  // Written under counting_.
+  std::optional<TableGrowth> growth_;
 };
 
 }  // namespace fk20::library

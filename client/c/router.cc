@@ -69,10 +69,10 @@ Result<Answer> Router::RunFast(const Job& job, Place& place) {
   if (!breaker_.cause().ok()) return cpu_->Run(job);
 
   FK20_RETURN_IF_ERROR(cpu_->ScreenPoints(job));
-  if (job.needs_tables()) BuildTablesInBackground();
   Result<std::optional<Answer>> remote = service_->Run(job, settings_.timeout);
   if (remote.ok()) {
     breaker_.Worked();
+    if (*remote) cpu_->StandBy(job);
     place = *remote ? Place::kService : Place::kLocal;
     return *remote ? **std::move(remote) : cpu_->Run(job);
   }
@@ -98,17 +98,6 @@ Result<Answer> Router::RunBoth(Function function, const Job& job, Place& place) 
     ProcessCounts().AddDisagreement(function, "the fast code");
   }
   return opinion.Own();
-}
-
-// So that the first call of an outage does not wait for them. If this fails, that call builds them.
-void Router::BuildTablesInBackground() {
-  if (tables_started_.exchange(true)) return;
-  table_builder_ = Thread::TryStart([this] {
-    try {
-      static_cast<void>(cpu_->BuildTables());
-    } catch (const std::exception&) {
-    }
-  });
 }
 
 void Router::Trip(Status cause) {

@@ -3,7 +3,6 @@
 
 #include <sys/types.h>
 
-#include <atomic>
 #include <memory>
 #include <optional>
 
@@ -41,7 +40,6 @@ class Router {
   Status OpenService(const TrustedSetup& setup, const Fk20Transport* transport);
   Result<Answer> RunFast(const Job& job, Place& place);
   Result<Answer> RunBoth(Function function, const Job& job, Place& place);
-  void BuildTablesInBackground();
   void Trip(Status cause);
   void Announce(const Status& cause) const;
 
@@ -51,8 +49,6 @@ class Router {
   bool was_starved_ = false;
   std::unique_ptr<Cpu> cpu_;
   std::unique_ptr<Service> service_;  // Null if there is none.
-  std::atomic<bool> tables_started_ = false;
-  std::unique_ptr<Thread> table_builder_;
   Breaker<Status> breaker_;
 };
 

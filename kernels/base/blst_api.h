@@ -58,6 +58,7 @@ const blst_p1_affine* blst_p1_affine_generator();
 void blst_p1_from_affine(blst_p1*, const blst_p1_affine*);
 void blst_p1_to_affine(blst_p1_affine*, const blst_p1*);
 void blst_p1_add_or_double(blst_p1*, const blst_p1*, const blst_p1*);
+void blst_p1_add_or_double_affine(blst_p1*, const blst_p1*, const blst_p1_affine*);
 void blst_p1_double(blst_p1*, const blst_p1*);
 bool blst_p1_is_inf(const blst_p1*);
 void blst_p1_cneg(blst_p1*, bool);
@@ -75,8 +76,6 @@ void blst_p1s_mult_pippenger(blst_p1*, const blst_p1_affine* const* points, size
                              const uint8_t* const* scalars, size_t bits, uint64_t* scratch);
 void blst_p1s_mult_wbits_precompute(blst_p1_affine* table, size_t window,
                                     const blst_p1_affine* const* points, size_t count);
-void blst_p1s_mult_wbits(blst_p1*, const blst_p1_affine* table, size_t window, size_t count,
-                         const uint8_t* const* scalars, size_t bits, uint64_t* scratch);
 
 const blst_p2_affine* blst_p2_affine_generator();
 void blst_p2_from_affine(blst_p2*, const blst_p2_affine*);

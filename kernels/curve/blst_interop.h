@@ -28,7 +28,7 @@ inline G1 ToG1(const blst_p1& p) { return std::bit_cast<Jacobian<Fp>>(p).ToProje
 
 inline blst_scalar ToBlst(const Fr& x) { return std::bit_cast<blst_scalar>(x.ToCanonical()); }
 
-// The multiples 1 to 2^(window - 1) of each point, for blst_p1s_mult_wbits. blst takes stack in
+// The multiples 1 to 2^(window - 1) of each point. blst takes stack in
 // proportion, so it gets a few points at a time.
 inline std::vector<blst_p1_affine> WindowTable(std::span<const blst_p1_affine> points,
                                                size_t window) {

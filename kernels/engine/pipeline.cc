@@ -25,11 +25,6 @@ Status CheckCellSizes(std::span<const uint32_t> sizes) {
                  ", each once, and are [", Join(sizes, ", "), "]");
 }
 
-bool NeedsTables(const ProveView& item) {
-  return item.outputs.commitment || item.outputs.cell_proofs || item.outputs.blob_proof ||
-         item.expected_commitment;
-}
-
 const CpuCode& HostCode(const Hardware& hardware) {
   return hardware.verifies_on_host != nullptr ? *hardware.verifies_on_host : QuickestCode();
 }
@@ -59,20 +54,32 @@ Pipeline::Pipeline(Hardware hardware, std::shared_ptr<const TrustedSetup> setup)
 Result<std::unique_ptr<Pipeline>> Pipeline::Start(Hardware hardware,
                                                   std::shared_ptr<const TrustedSetup> setup,
                                                   const EngineOptions& options) {
-  FK20_RETURN_IF_ERROR(CheckCellSizes(options.cell_sizes));
   std::unique_ptr<Pipeline> pipeline(new Pipeline(std::move(hardware), std::move(setup)));
   FK20_RETURN_IF_ERROR(pipeline->Prepare(options));
   return pipeline;
 }
 
+Result<std::unique_ptr<Pipeline>> Pipeline::StartSmall(Hardware hardware,
+                                                       std::shared_ptr<const TrustedSetup> setup,
+                                                       EngineOptions options) {
+  std::unique_ptr<Pipeline> pipeline(new Pipeline(std::move(hardware), std::move(setup)));
+  pipeline->starts_small_ = options.lazy_tables = true;
+  FK20_RETURN_IF_ERROR(pipeline->Prepare(options));
+  return pipeline;
+}
+
 Status Pipeline::Prepare(const EngineOptions& options) {
+  FK20_RETURN_IF_ERROR(CheckCellSizes(options.cell_sizes));
   Device& device = *hardware_.device;
   const bool lazy = options.lazy_tables;
   constexpr size_t kMostMib = SIZE_MAX >> 20;
   table_budget_ = options.table_mib == 0 ? hardware_.default_table_bytes
                                          : std::min(options.table_mib, kMostMib) << 20;
-  FK20_ASSIGN_OR_RETURN(auto residents, Residents::Create(device, options.cell_sizes, table_budget_,
-                                                          lazy ? nullptr : setup_.get()));
+  const HostCommitter committer =
+      starts_small_ ? CommitByBuckets(*setup_, HostCode(hardware_), *hardware_.pool) : nullptr;
+  FK20_ASSIGN_OR_RETURN(auto residents,
+                        Residents::Create(device, options.cell_sizes, table_budget_,
+                                          lazy ? nullptr : setup_.get(), committer));
 
   std::optional<Footprint> footprint;
   if (!lazy) {
@@ -130,7 +137,14 @@ Status Pipeline::BuildTables() {
       unfit_ = Error(Code::kUnavailable, status.message());
     }
   }
+  starts_small_ = false;
+  starter_.Retire();
   return unfit_;
+}
+
+void Pipeline::InheritTables(const Pipeline& parent) {
+  tables_ = parent.tables_.load();
+  if (tables_ == nullptr) starter_.Inherit(parent.starter_);
 }
 
 BatchLimits Pipeline::Limits(uint32_t cell_size) const {
@@ -141,7 +155,7 @@ BatchLimits Pipeline::Limits(uint32_t cell_size) const {
 
 size_t Pipeline::table_bytes() const {
   const Residents* const tables = tables_;
-  return tables != nullptr ? tables->table_bytes() : 0;
+  return tables != nullptr ? tables->table_bytes() : starter_.bytes();
 }
 
 Status Pipeline::CheckResident(uint32_t cell_size) const {
@@ -150,24 +164,42 @@ Status Pipeline::CheckResident(uint32_t cell_size) const {
                  Join(info_.cell_sizes, ", "));
 }
 
-Result<const Resident*> Pipeline::ResidentFor(uint32_t cell_size, bool needs_tables) {
-  FK20_RETURN_IF_ERROR(CheckResident(cell_size));
-  if (bare_ && !needs_tables) return &bare_->by_cell_size.at(cell_size);
+Pipeline::Need Pipeline::NeedOf(const ProveView& item) {
+  if (item.outputs.cell_proofs) return Need::kCellProofs;
+  const bool commits =
+      item.outputs.commitment || item.outputs.blob_proof || item.expected_commitment;
+  return commits ? Need::kCommitments : Need::kNoMsm;
+}
+
+Result<std::shared_ptr<const Residents>> Pipeline::ResidentsFor(Need need) {
+  const auto lasting = [](const Residents* residents) {
+    return std::shared_ptr<const Residents>(std::shared_ptr<void>(), residents);
+  };
+  const bool small = starts_small_ && tables_ == nullptr;
+  if (bare_ && need <= (small ? Need::kCommitments : Need::kNoMsm)) return lasting(bare_.get());
+  if (small) {
+    auto starter = starter_.Get(*hardware_.device, info_.cell_sizes, *setup_);
+    if (!starter.ok() || *starter != nullptr) return starter;
+  }
   FK20_RETURN_IF_ERROR(BuildTables());
-  return &tables_.load()->by_cell_size.at(cell_size);
+  return lasting(tables_);
 }
 
 ResultForEach<ProveResult> Pipeline::Prove(std::span<const ProveView> items, Source source,
                                            uint32_t cell_size, Urgency urgency) {
-  FK20_ASSIGN_OR_RETURN(const Resident* const resident,
-                        ResidentFor(cell_size, std::ranges::any_of(items, NeedsTables)));
-  return Prover(*resident, *lanes_, *hardware_.pool).Prove(items, source, urgency);
+  FK20_RETURN_IF_ERROR(CheckResident(cell_size));
+  Need need = Need::kNoMsm;
+  for (const ProveView& item : items) need = std::max(need, NeedOf(item));
+  FK20_ASSIGN_OR_RETURN(const auto residents, ResidentsFor(need));
+  return Prover(residents->by_cell_size.at(cell_size), *lanes_, *hardware_.pool)
+      .Prove(items, source, urgency);
 }
 
 ResultForEach<Opening> Pipeline::Open(std::span<const OpenView> items, Urgency urgency) {
-  FK20_ASSIGN_OR_RETURN(const Resident* const resident,
-                        ResidentFor(info_.cell_sizes.front(), !items.empty()));
-  return Prover(*resident, *lanes_, *hardware_.pool).Open(items, urgency);
+  FK20_ASSIGN_OR_RETURN(const auto residents,
+                        ResidentsFor(items.empty() ? Need::kNoMsm : Need::kCommitments));
+  return Prover(residents->by_cell_size.at(info_.cell_sizes.front()), *lanes_, *hardware_.pool)
+      .Open(items, urgency);
 }
 
 Findings Pipeline::VerifyCells(std::span<const CellsView> batches, uint32_t cell_size,

@@ -14,6 +14,7 @@
 #include "kernels/device/cpu/cpu_code.h"
 #include "kernels/device/device.h"
 #include "kernels/engine/prove/residents.h"
+#include "kernels/engine/prove/starter_tables.h"
 #include "kernels/engine/runtime/lanes.h"
 #include "kernels/engine/runtime/views.h"
 #include "kernels/engine/verify/judge.h"
@@ -43,17 +44,23 @@ class Pipeline {
   static Result<std::unique_ptr<Pipeline>> Start(Hardware hardware,
                                                  std::shared_ptr<const TrustedSetup> setup,
                                                  const EngineOptions& options);
+  // On this machine's cores, with lazy tables that only BuildTables builds. Until then it proves
+  // with what starter_tables.h has.
+  static Result<std::unique_ptr<Pipeline>> StartSmall(Hardware hardware,
+                                                      std::shared_ptr<const TrustedSetup> setup,
+                                                      EngineOptions options);
 
   const EngineInfo& info() const { return info_; }
   BatchLimits Limits(uint32_t cell_size) const;
   // Of the tables that have been built.
   size_t table_bytes() const;
+  bool has_full_tables() const { return tables_ != nullptr; }
 
   // Builds lazy tables now. If there is no room for them, it makes do with smaller ones.
   Status BuildTables();
   // For a forked child, before any call: uses the tables of its parent's pipeline, if they were
   // finished. That one has the same setup and options, and is never destroyed.
-  void InheritTables(const Pipeline& parent) { tables_ = parent.tables_.load(); }
+  void InheritTables(const Pipeline& parent);
 
   ResultForEach<ProveResult> Prove(std::span<const ProveView> items, Source source,
                                    uint32_t cell_size, Urgency urgency);
@@ -66,13 +73,17 @@ class Pipeline {
   Findings VerifyOpenings(std::span<const Opening> openings, Urgency urgency) const;
 
  private:
+  enum class Need : uint8_t { kNoMsm, kCommitments, kCellProofs };
+
+  static Need NeedOf(const ProveView& item);
+
   Pipeline(Hardware hardware, std::shared_ptr<const TrustedSetup> setup);
 
   Status Prepare(const EngineOptions& options);
   Status CheckResident(uint32_t cell_size) const;
   // Runs the self-test on them, and puts them to use if they pass.
   Status Adopt(std::unique_ptr<const Residents> tables);
-  Result<const Resident*> ResidentFor(uint32_t cell_size, bool needs_tables);
+  Result<std::shared_ptr<const Residents>> ResidentsFor(Need need);
 
   const Hardware hardware_;
   const std::shared_ptr<const TrustedSetup> setup_;
@@ -81,6 +92,9 @@ class Pipeline {
   size_t table_budget_ = 0;
   Arena judges_memory_;
   std::unique_ptr<const Residents> bare_;  // If the tables are lazy: for calls that need none.
+
+  std::atomic<bool> starts_small_ = false;  // Until the full tables have had their self-test.
+  StarterTables starter_;
 
   std::mutex building_;
   std::unique_ptr<const Residents> built_;  // Guarded by building_.

@@ -9,6 +9,7 @@
 #include "kernels/base/spec.h"
 #include "kernels/base/thread_pool.h"
 #include "kernels/setup/consistency.h"
+#include "kernels/setup/mainnet_bases.h"
 #include "kernels/setup/mainnet_points.h"
 #include "kernels/setup/setup_file.h"
 
@@ -112,6 +113,11 @@ TrustedSetup::TrustedSetup(std::vector<blst_p1_affine> g1, std::vector<blst_p2_a
   };
   for (const size_t l : {0, 1}) prepare(l);
   for (const size_t l : kCellSizes) prepare(l);
+}
+
+std::vector<blst_p1_affine> TrustedSetup::EmbeddedBases(size_t l) const {
+  if (l != kDefaultCellSize || !is_mainnet()) return {};
+  return ReadEmbedded(kMainnetBases, blst_p1_deserialize);
 }
 
 bool TrustedSetup::is_mainnet() const { return ToHex(digest_) == kMainnetDigest; }

@@ -41,6 +41,9 @@ class TrustedSetup {
   std::span<const blst_p2_affine> g2() const { return g2_; }
   // Those of [τ^l], where l is 0, 1 or one of kCellSizes.
   const Lines& lines(size_t l) const { return lines_.at(l); }
+  // FK20's bases at cell size l, as [cell][l], which take a second to compute. Empty but for
+  // mainnet's, at Ethereum's size.
+  std::vector<blst_p1_affine> EmbeddedBases(size_t l) const;
 
   // SHA-256 of the compressed G1 points, then the compressed G2 points: 32 bytes.
   const std::string& digest() const { return digest_; }

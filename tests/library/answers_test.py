@@ -8,7 +8,7 @@ import pytest
 
 from tests.library.abi import BADARGS, BLOB, CELL, MAINNET_SETUP, OK, OUTPUTS, Answer
 from tests.library.differential import compare
-from tests.library.malformed import malformed_calls
+from tests.library.malformed import BAD_POINTS, malformed_calls
 from tests.service.oracle import known, sample
 
 WORDS = Path(MAINNET_SETUP).read_text().split()
@@ -90,6 +90,23 @@ def test_cells_of_no_one_blob_fail_recovery(load, count, null):
     cells = b"".join([*sample(0).cells[: count - 1], sample(1).cells[count - 1]])
     arguments = list(range(count)), cells, count
     assert load().call("recover_cells_and_kzg_proofs", *arguments, null=null) == Answer(BADARGS)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_in_a_long_batch_the_first_bad_point_is_named_wherever_it_lies(load, threads):
+    kzg, truth, count = load(threads=threads), sample(0), 2500
+    claims = truth.commitment * count, [0] * count, truth.cells[0] * count
+
+    def verify(bad):
+        proofs = b"".join(bad.get(i, truth.proofs[0]) for i in range(count))
+        return kzg.call("verify_cell_kzg_proof_batch", *claims, proofs, count)
+
+    assert verify({}) == Answer(OK, (b"\1",))
+    off_curve, stray = BAD_POINTS[1:3]
+    for first, later in (0, 1), (7, 2400), (1250, 1251), (2499, count):
+        for one, other in (stray, off_curve), (off_curve, stray), (stray, stray):
+            assert verify({first: one, later: other}).code == BADARGS
+            assert kzg.refusal()[:3] == ("point", "proofs", first)
 
 
 def test_a_null_pointer_or_an_unloaded_setup_is_an_error_with_a_cause(load):

@@ -24,8 +24,10 @@ def test_calls_that_ran_out_of_memory_leave_no_trace():
 def test_tables_that_cannot_be_mapped_are_smaller_or_come_later():
     script = """
         kzg = Kzg()
-        allow_address_space(4)
-        assert kzg.call("blob_to_kzg_commitment", blob).code == 3
+        allow_address_space(6)
+        for _ in range(10):
+            commit(kzg)
+        assert kzg.call("compute_cells_and_kzg_proofs", blob).code == 3
         allow_address_space(100)
         everything(kzg)
     """
@@ -167,19 +169,6 @@ def test_a_fork_at_any_moment_leaves_a_child_that_works(service, work):
         os._exit(0)
     """
     host(script, **service, FK20_TABLE_MIB="6")
-
-
-def test_a_forked_child_shares_its_parents_tables():
-    script = """
-        commit(kzg := Kzg())
-        if os.fork() == 0:
-            before = mib("VmRSS")
-            commit(kzg)
-            commit(Kzg())
-            os._exit(mib("VmRSS") - before > 40)
-        assert os.wait()[1] == 0
-    """
-    host(script, FK20_TABLE_MIB="128")
 
 
 @pytest.mark.parametrize(

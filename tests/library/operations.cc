@@ -5,7 +5,10 @@
 #include <cstdlib>
 #include <numeric>
 #include <random>
+#include <thread>
 
+#include "client/c/counts.h"
+#include "client/c/table_growth.h"
 #include "kernels/base/status.h"
 
 namespace fk20::testing {
@@ -103,6 +106,16 @@ void Library::Configure(const std::map<std::string, std::string>& variables) {
 Library::Library(const std::map<std::string, std::string>& variables) {
   Configure(variables);
   Require(fk20_load_mainnet_setup(&settings) == C_KZG_OK);
+}
+
+void Library::Grow() const {
+  const LibraryCall& commit = LibraryCalls().front();
+  const uint64_t before = library::ProcessCounts().table_bytes;
+  KZGCommitment out;
+  for (size_t i = 0; i < library::TableGrowth::kSteadyUse; ++i) {
+    Require(commit.make(&settings, &out) == C_KZG_OK);
+  }
+  while (library::ProcessCounts().table_bytes == before) std::this_thread::yield();
 }
 
 Library::~Library() { free_trusted_setup(&settings); }

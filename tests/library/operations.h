@@ -21,6 +21,9 @@ class Library {
   // Sets the variables as the constructor does, and no more.
   static void Configure(const std::map<std::string, std::string>& variables);
 
+  // Proves until the full tables are there.
+  void Grow() const;
+
   KZGSettings settings = {};
 };
 

@@ -99,6 +99,8 @@ const Plant kPlants[] = {{"Commit", Site::kFp, 1000},
 
 TEST(PlantedFaultsTest, TheReferenceCodeOverrulesEachAndSaysSo) {
   const Library fast = Load("fast"), both = Load("both");
+  fast.Grow();
+  both.Grow();
   ASSERT_TRUE(Answers("Commit", fast) && Answers("Commit", both));
   for (const auto& [call, site, spared] : kPlants) {
     EXPECT_FALSE(Answers(call, fast, site, spared)) << call;

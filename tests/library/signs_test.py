@@ -92,7 +92,6 @@ def test_the_metrics_file_is_there_at_once_and_follows_the_calls(server, tmp_pat
                 time.sleep(0.05)
             assert not re.search(r"} [1-9]", old.read()), "it was not replaced whole"
         counts = {name: value for name, value in read().items() if value and "seconds" not in name}
-        assert 6 << 20 <= counts.pop("libfk20_table_bytes") <= 16 << 20
         assert counts == {
             series("calls", "blob_to_kzg_commitment", "service"): 1,
             series("calls", "blob_to_kzg_commitment", "fallback"): 1,

@@ -165,8 +165,7 @@ class SweepTest : public ::testing::TestWithParam<bool> {
 
 TEST_P(SweepTest, EachOperation) {
   const Library library(threads_);
-  std::string out = commit_.answer;
-  ASSERT_EQ(commit_.make(&library.settings, out.data()), C_KZG_OK);
+  library.Grow();
   for (const LibraryCall& call : LibraryCalls()) {
     const size_t places = Sweep([&] { ExpectAnswerOrMalloc(call, library.settings); });
     EXPECT_EQ(places == 0, call.name.starts_with("VerifyOpening")) << call.name;
@@ -183,20 +182,21 @@ TEST_P(SweepTest, TheSecondOpinion) {
   }
 }
 
-TEST_P(SweepTest, TheFirstProofWhichBuildsTheTables) {
+// With no table, with the starter's, and at last the one that builds the full tables.
+TEST_P(SweepTest, TheFirstProofs) {
   const Library library(Variables{{"FK20_THREADS", "1"}});
-  const size_t places =
-      famine.SweepInChildren(GetParam(), [&] { ExpectAnswerOrMalloc(commit_, library.settings); });
-  EXPECT_GT(places, 50);
-  RecordProperty("places", places);
+  for (const char* name : {"Commit", "ProveCells", "CommitToSeveral"}) {
+    const size_t places = famine.SweepInChildren(
+        GetParam(), [&] { ExpectAnswerOrMalloc(Named(name), library.settings); });
+    EXPECT_GT(places, name == commit_.name ? 10 : 50) << name;
+    RecordProperty(name, places);
+  }
 }
 
 TEST_P(SweepTest, TablesThatFailedAreBuiltAgain) {
   const Library library(threads_);
-  EXPECT_GT(
-      famine.Sweep(
-          GetParam(), [&] { ExpectAnswerOrMalloc(commit_, library.settings); }, /*stride=*/97),
-      1);
+  const auto prove = [&] { ExpectAnswerOrMalloc(Named("ProveCells"), library.settings); };
+  EXPECT_GT(famine.Sweep(GetParam(), prove, /*stride=*/97), 1);
 }
 
 // It connects, and then is down.

@@ -1,4 +1,4 @@
-// Sums of a stranger's points, by the complete formulas. F is a PackedFp, or a pack of one.
+// Sums of a stranger's points, by the complete formulas. F is a PackedFp.
 #pragma once
 
 #include <cstdlib>

@@ -46,10 +46,12 @@ class CpuCode {
   // As `Decode` of curve/encoding.h. It allocates nothing.
   virtual void Decode(std::span<const CompressedPoint> compressed, DecodedPoint* points) const = 0;
 
-  // Quicker for some hundreds of points, but it only tells whether all are good. Its yes is wrong
-  // with a chance below 2^-101, over seeds that the points' author cannot foresee.
-  virtual bool DecodeIfAllGood(std::span<const CompressedPoint> compressed, const Seed& seed,
-                               DecodedPoint* points) const = 0;
+  // The same, and quicker for a hundred points or more, but it gives up at bytes that are no point
+  // of the curve. It misses a stray with a chance below 2^-101, over seeds that the points' author
+  // cannot foresee.
+  enum class Batch : uint8_t { kAllGood, kHasStrays, kGivenUp };
+  virtual Batch DecodeBatch(std::span<const CompressedPoint> compressed, const Seed& seed,
+                            DecodedPoint* points) const = 0;
 
   // Sum i is that of row i of `points`, whose rows are equally long. There are kMostLanes of them.
   virtual void SumRows(std::span<const Affine> points, G1* sums) const = 0;

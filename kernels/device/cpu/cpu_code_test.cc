@@ -217,7 +217,7 @@ TEST_P(CpuCodeTest, DecodesGoodAndBadPointsInEveryLane) {
 }
 
 TEST_P(CpuCodeTest, SumsMultiplesOfAnyPointsByAnyScalars) {
-  for (const size_t count : {0, 1, 2, 3, 4, 15, 40, 700}) {
+  for (const size_t count : {0, 1, 2, 3, 4, 15, 40, 700, 1500}) {
     for (const int kind : {0, 1, 2, 3}) {
       std::vector<std::pair<Fr, Affine>> bases;
       for (int i = 0; i < 12; ++i) {

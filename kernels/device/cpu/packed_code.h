@@ -46,14 +46,18 @@ class PackedCode final : public CpuCode {
     }
   }
 
-  bool DecodeIfAllGood(std::span<const CompressedPoint> compressed, const Seed& seed,
-                       DecodedPoint* points) const override {
+  Batch DecodeBatch(std::span<const CompressedPoint> compressed, const Seed& seed,
+                    DecodedPoint* points) const override {
     for (size_t first = 0; first < compressed.size(); first += kLanes) {
       for (const DecodedPoint& each : DecompressFrom(first, compressed, points)) {
-        if (each.fault != PointFault::kNone) return false;
+        if (each.fault != PointFault::kNone) return Batch::kGivenUp;
       }
     }
-    return SubgroupBatch<F>::Holds({points, compressed.size()}, seed);
+    if (SubgroupBatch<F>::Holds({points, compressed.size()}, seed)) return Batch::kAllGood;
+    for (size_t first = 0; first < compressed.size(); first += kLanes) {
+      CheckSubgroupOfPack<F>({points + first, std::min<size_t>(kLanes, compressed.size() - first)});
+    }
+    return Batch::kHasStrays;
   }
 
   void SumRows(std::span<const Affine> points, G1* sums) const override {

@@ -9,6 +9,7 @@
 #include "kernels/device/cpu/affine_fold.h"
 #include "kernels/device/cpu/cpu_code.h"
 #include "kernels/device/cpu/few_multiples.h"
+#include "kernels/device/cpu/many_multiples.h"
 #include "kernels/device/cpu/subgroup_batch.h"
 #include "kernels/device/cpu/table_stages.h"
 #include "kernels/ntt/roots.h"
@@ -24,8 +25,6 @@ struct LoneFp : Fp {
   LoneFp(const Fp& x) : Fp(x) {}  // NOLINT(google-explicit-constructor)
 
   static auto Run(const auto& body) { return body(); }
-  static LoneFp Gather(auto source) { return source(0); }
-  void Scatter(auto target) const { target(0) = *this; }
   static LoneFp Load(auto source) { return source(0); }
   void Store(auto target) const { target(0) = *this; }
   LoneFp NegatedWhere(auto holds) const {
@@ -68,15 +67,20 @@ class Scalar final : public CpuCode {
     }
   }
 
-  bool DecodeIfAllGood(std::span<const CompressedPoint> compressed, const Seed& seed,
-                       DecodedPoint* points) const override {
+  Batch DecodeBatch(std::span<const CompressedPoint> compressed, const Seed& seed,
+                    DecodedPoint* points) const override {
     for (size_t i = 0; i < compressed.size(); ++i) {
       blst_p1_affine point;
       if (blst_p1_uncompress(&point, Unsigned8(BytesOf(&compressed[i]))) != BLST_SUCCESS)
-        return false;
+        return Batch::kGivenUp;
       points[i] = {FromBlst(point), PointFault::kNone};
     }
-    return SubgroupBatch<LoneFp>::Holds({points, compressed.size()}, seed);
+    if (AreAllInSubgroup({points, compressed.size()}, seed)) return Batch::kAllGood;
+    for (DecodedPoint& each : std::span(points, compressed.size())) {
+      const blst_p1_affine point = ToBlst(each.point);
+      if (!blst_p1_affine_in_g1(&point)) each.fault = PointFault::kOutsideSubgroup;
+    }
+    return Batch::kHasStrays;
   }
 
   void SumRows(std::span<const Affine> points, G1* sums) const override {
@@ -91,35 +95,7 @@ class Scalar final : public CpuCode {
   }
 
   G1 SumMultiples(std::span<const Multiple> terms) const override {
-    if (terms.size() <= kFewMultiples) return SumFewMultiples(terms);
-    // Each half of a scalar is a term of blst's, whose scalars have no sign.
-    std::vector<blst_p1_affine> points;
-    std::vector<Limbs<4>> sizes;
-    for (const auto& [point, scalar] : terms) {
-      for (const int half : {0, 1}) {
-        const Limbs<4>& factor = scalar.half[half];
-        if (point.IsInfinity() || factor == Limbs<4>{}) continue;
-        const bool negative = factor[3] >> 31 != 0;
-        points.push_back(
-            ToBlst(Affine{half == 0 ? point.x : point.x * Beta(), negative ? -point.y : point.y}));
-        sizes.push_back(negative ? Limbs<4>{} - factor : factor);
-      }
-    }
-    if (points.empty()) return G1::Infinity();
-    std::vector<const uint8_t*> each_size;
-    for (const Limbs<4>& size : sizes) each_size.push_back(reinterpret_cast<const uint8_t*>(&size));
-    blst_p1 sum;
-    if (constexpr size_t kTooFewForBuckets = 31, kWindow = 4; points.size() <= kTooFewForBuckets) {
-      blst_p1s_mult_wbits(&sum, WindowTable(points, kWindow).data(), kWindow, points.size(),
-                          each_size.data(), SignedBits(terms), nullptr);
-    } else {
-      const blst_p1_affine* const all_points[] = {points.data(), nullptr};
-      std::vector<uint64_t> scratch(blst_p1s_mult_pippenger_scratch_sizeof(points.size()) /
-                                    sizeof(uint64_t));
-      blst_p1s_mult_pippenger(&sum, all_points, points.size(), each_size.data(), SignedBits(terms),
-                              scratch.data());
-    }
-    return ToG1(sum);
+    return terms.size() <= kFewMultiples ? SumFewMultiples(terms) : SumManyMultiples(terms);
   }
 
   void Combine(std::span<const WeightedRow> rows, std::span<Fr> sum) const override {

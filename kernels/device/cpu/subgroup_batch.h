@@ -16,9 +16,23 @@ FK20_BEGIN_FLAT
 namespace fk20 {
 
 // A round adds each point -1, 0 or 1 times at random, and checks the sum. A pass makes four rounds
-// at once, by one addition of each point to the bucket of its four factors. A lane makes a pass.
+// at once, by one addition of each point to the bucket of its four factors: its digit.
+struct SubgroupPasses {
+  // No digit has a chance above 810/65536, and the 16th power of that is below 2^-101.
+  static constexpr int kPasses = 16, kDigits = 81, kLargestDigit = kDigits / 2;
+  static constexpr uint64_t kFirstStream = 1;
+
+  static int DigitOf(uint16_t draw) { return draw % kDigits - kLargestDigit; }
+  // A round's factor is that of one power of three in the digit, in balanced ternary.
+  static int FactorOf(int digit, int place) { return (digit + kLargestDigit) / place % 3 - 1; }
+};
+
+// One point at a time.
+bool AreAllInSubgroup(std::span<const DecodedPoint> points, const Seed& seed);
+
+// A pass in each lane.
 template <typename F>
-class SubgroupBatch {
+class SubgroupBatch : SubgroupPasses {
  public:
   static bool Holds(std::span<const DecodedPoint> points, const Seed& seed) {
     std::vector<Draw> draws(points.size());
@@ -38,28 +52,21 @@ class SubgroupBatch {
   using Point = Projective<F>;
   using Draw = std::array<uint16_t, F::kWidth>;
 
-  // No digit has a chance above 810/65536, and the 16th power of that is below 2^-101.
-  static constexpr int kPasses = 16, kDigits = 81, kLargestDigit = kDigits / 2;
-  static constexpr uint64_t kFirstStream = 1;
-
   static void Fill(std::span<const DecodedPoint> points, std::span<const Draw> draws,
                    std::span<Point> buckets) {
     std::ranges::fill(buckets, Point::Infinity());
     for (size_t i = 0; i < points.size(); ++i) {
       if (points[i].point.IsInfinity()) continue;
       std::array<int, F::kWidth> digits;
-      for (int lane = 0; lane < F::kWidth; ++lane) {
-        digits[lane] = draws[i][lane] % kDigits - kLargestDigit;
-      }
+      for (int lane = 0; lane < F::kWidth; ++lane) digits[lane] = DigitOf(draws[i][lane]);
       AddToBuckets<F>(points[i].point, digits, buckets);
     }
   }
 
-  // The round whose factors stand at that place of the digits, in balanced ternary.
   static bool Passes(std::span<const Point> buckets, int place) {
     Point sum = Point::Infinity();
     for (int digit = 1; digit <= kLargestDigit; ++digit) {
-      const int factor = (digit + kLargestDigit) / place % 3 - 1;
+      const int factor = FactorOf(digit, place);
       const auto& [x, y, z] = buckets[digit];
       if (factor != 0) sum = AddInLanes<F>(sum, {x, factor > 0 ? y : F(-y), z});
     }

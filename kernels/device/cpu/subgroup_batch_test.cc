@@ -52,10 +52,14 @@ class SubgroupBatchTest : public ::testing::TestWithParam<std::string> {
     for (const G1& point : points) compressed.push_back(Compress(point.ToAffine()));
     std::vector<DecodedPoint> decoded(points.size());
     const Seed seed = Seed::FromTranscript(std::to_string(random_.engine()()));
-    if (!code_.DecodeIfAllGood(compressed, seed, decoded.data())) return false;
-    for (size_t i = 0; i < points.size(); ++i)
-      EXPECT_TRUE(decoded[i].point == points[i].ToAffine());
-    return true;
+    const CpuCode::Batch found = code_.DecodeBatch(compressed, seed, decoded.data());
+    if (found == CpuCode::Batch::kGivenUp) return false;  // blst refuses the points of order 3.
+    for (size_t i = 0; i < points.size(); ++i) {
+      Affine alone;
+      EXPECT_EQ(decoded[i].fault, Decode<OneThread>(compressed[i], alone));
+      EXPECT_TRUE(decoded[i].fault != PointFault::kNone || decoded[i].point == alone);
+    }
+    return found == CpuCode::Batch::kAllGood;
   }
 
   const CpuCode& code_ = **ChooseCpuCode(GetParam());
@@ -90,7 +94,8 @@ TEST_P(SubgroupBatchTest, BytesThatAreNoPointFailInAnyPlace) {
     std::vector compressed(10, Compress(good_[0].ToAffine()));
     compressed[place] = CompressedPoint(Fp::Number{1});
     std::vector<DecodedPoint> decoded(compressed.size());
-    EXPECT_FALSE(code_.DecodeIfAllGood(compressed, Seed::FromTranscript(""), decoded.data()));
+    EXPECT_EQ(code_.DecodeBatch(compressed, Seed::FromTranscript(""), decoded.data()),
+              CpuCode::Batch::kGivenUp);
   }
 }
 

@@ -20,7 +20,9 @@ BlobBuffers::BlobBuffers(Workspace& workspace, const Resident& resident, size_t 
   vanishing = workspace.Take<Fr>(2 * all_cells);
   coefficients = workspace.Take<Fr>(elements);
   remainders = workspace.Take<Fr>(elements);
-  if (!resident.plans.empty()) {
+  if (resident.plans.empty()) {
+    slots = workspace.Take<G1>(2 * blobs);
+  } else {
     const ResidentPlan& plan = resident.PlanFor(blobs);
     msm = MsmBuffers(workspace, resident.shape, blobs * plan.inputs() * resident.geometry.l);
     slots = workspace.Take<G1>(blobs * plan.slots());
@@ -131,17 +133,21 @@ void BlobSteps::Divide() {
 // The sum of P_i(s_j) S_i(s_j) over the k-th roots of unity keeps only the terms in which a
 // coefficient meets its own power of τ, k times each.
 void BlobSteps::Commit(uint32_t first, uint32_t count) {
-  stream_.Launch(EvaluateRows{resident_.roots, geometry_, count, Halves{0, 1},
-                              buffers_.coefficients + size_t{first} * kElementsPerBlob,
-                              buffers_.remainders});
-  RunMsms(stream_, resident_, buffers_.msm,
-          {.blobs = count,
-           .cells = geometry_.k,
-           .count = geometry_.k,
-           .remainders = buffers_.remainders,
-           .factors = resident_.commitment_factors,
-           .added_up = true,
-           .results = buffers_.slots});
+  const Fr* const coefficients = buffers_.coefficients + size_t{first} * kElementsPerBlob;
+  if (resident_.host_committer) {
+    resident_.host_committer(coefficients, count, buffers_.slots);
+  } else {
+    stream_.Launch(EvaluateRows{resident_.roots, geometry_, count, Halves{0, 1}, coefficients,
+                                buffers_.remainders});
+    RunMsms(stream_, resident_, buffers_.msm,
+            {.blobs = count,
+             .cells = geometry_.k,
+             .count = geometry_.k,
+             .remainders = buffers_.remainders,
+             .factors = resident_.commitment_factors,
+             .added_up = true,
+             .results = buffers_.slots});
+  }
   stream_.Launch(CompressPoints{1, count, buffers_.slots, buffers_.commitments.device});
   buffers_.commitments.Download(stream_, count);
 }

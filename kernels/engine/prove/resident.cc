@@ -12,20 +12,36 @@
 namespace fk20 {
 namespace {
 
-Status BuildTable(Arena& arena, Stream& stream, const TrustedSetup& setup, Geometry geometry,
-                  Table table) {
+std::vector<G1> ToProjective(std::span<const blst_p1_affine> points) {
+  std::vector<G1> result;
+  result.reserve(points.size());
+  for (const blst_p1_affine& point : points) result.push_back(G1::FromAffine(FromBlst(point)));
+  return result;
+}
+
+// The points of the MSMs' terms, as [msm][l].
+Result<const G1*> FindTerms(Arena& arena, Stream& stream, const TrustedSetup& setup,
+                            Geometry geometry) {
+  if (const auto known = setup.EmbeddedBases(geometry.l); !known.empty()) {
+    FK20_ASSIGN_OR_RETURN(const G1* const terms, arena.Copy<G1>(stream, ToProjective(known)));
+    return terms;
+  }
   // The setup is [k][l] already: a column of the plan's slots for each row.
   FK20_ASSIGN_OR_RETURN(const ResidentPlan plan,
                         ResidentPlan::Create(arena, stream, PlanBases(geometry.k)));
   FK20_ASSIGN_OR_RETURN(G1* const slots, arena.Allocate<G1>(size_t{plan.slots()} * geometry.l));
-  std::vector<G1> powers;
-  for (const blst_p1_affine& power : setup.g1()) powers.push_back(G1::FromAffine(FromBlst(power)));
+  const std::vector<G1> powers = ToProjective(setup.g1());
   stream.Upload(slots, powers.data(), powers.size() * sizeof(G1));
+  return plan.Run(stream, slots, geometry.l);
+}
 
+Status BuildTable(Arena& arena, Stream& stream, const TrustedSetup& setup, Geometry geometry,
+                  Table table) {
   const Comb& comb = table.comb;
+  FK20_ASSIGN_OR_RETURN(const G1* const terms, FindTerms(arena, stream, setup, geometry));
   FK20_ASSIGN_OR_RETURN(CombBase* const bases,
                         arena.Allocate<CombBase>(size_t{kTerms} * comb.teeth));
-  stream.Launch(CutTeeth{comb, plan.Run(stream, slots, geometry.l), bases});
+  stream.Launch(CutTeeth{comb, terms, bases});
   stream.Launch(SeedTable{table, bases});
   for (uint32_t bit = 0; bit + 1 < comb.group(0).bases; ++bit) {
     stream.Launch(ExtendTable{table, bases, bit});

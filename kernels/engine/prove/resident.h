@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "kernels/base/status.h"
@@ -12,6 +13,9 @@
 namespace fk20 {
 
 Result<RootTables> CopyRoots(Arena& arena, Stream& stream);
+
+// Commits to blobs' coefficients, which are in the host's memory, with no table.
+using HostCommitter = std::function<void(const Fr* coefficients, uint32_t blobs, G1* commitments)>;
 
 // Everything for proving at one cell size.
 struct Resident {
@@ -34,6 +38,7 @@ struct Resident {
   const Fr* proof_factors;       // [2k]: 1/(2 s_j), which turns remainders into FK20's scalars.
   const Fr* commitment_factors;  // [k]: 1/k, which makes the first k MSMs add up to the commitment.
   std::vector<ResidentPlan> plans;
+  HostCommitter host_committer;  // If it is set, it takes the place of the table.
 };
 
 }  // namespace fk20

@@ -9,7 +9,8 @@ namespace fk20 {
 Result<std::unique_ptr<const Residents>> Residents::Create(Device& device,
                                                            std::span<const uint32_t> cell_sizes,
                                                            size_t budget_bytes,
-                                                           const TrustedSetup* setup) {
+                                                           const TrustedSetup* setup,
+                                                           const HostCommitter& host_committer) {
   FK20_ASSIGN_OR_RETURN(const auto combs, ChooseCombs(cell_sizes, budget_bytes));
   std::unique_ptr<Residents> all(new Residents{Arena(device)});
   FK20_ASSIGN_OR_RETURN(const auto stream, device.NewStream(Urgency::kNormal));
@@ -17,6 +18,7 @@ Result<std::unique_ptr<const Residents>> Residents::Create(Device& device,
   for (const Comb& comb : combs) {
     FK20_ASSIGN_OR_RETURN(Resident one, Resident::Create(all->memory, *stream, all->roots, comb));
     if (setup != nullptr) FK20_RETURN_IF_ERROR(one.BuildTables(all->memory, *stream, *setup));
+    one.host_committer = host_committer;
     all->by_cell_size.emplace(comb.l, std::move(one));
   }
   FK20_RETURN_IF_ERROR(stream->Wait());

@@ -19,7 +19,8 @@ struct Residents {
   static Result<std::unique_ptr<const Residents>> Create(Device& device,
                                                          std::span<const uint32_t> cell_sizes,
                                                          size_t budget_bytes,
-                                                         const TrustedSetup* setup);
+                                                         const TrustedSetup* setup,
+                                                         const HostCommitter& host_committer = {});
 
   size_t table_bytes() const;
 

@@ -10,23 +10,6 @@
 namespace fk20 {
 namespace {
 
-// A batch for each thread. Returns false if that would not pay, or if a point is bad.
-bool DecodeInBatches(std::span<const CompressedPoint> given, const CpuCode& code, ThreadPool& pool,
-                     std::span<DecodedPoint> decoded) {
-  const size_t batches = pool.threads(), least_in_batch = code.lanes() > 1 ? 120 : 160;
-  if (given.size() < batches * least_in_batch) return false;
-  const std::optional<Seed> seed = Seed::FromSystem();
-  std::atomic<bool> good = seed.has_value();
-  pool.ForEach(batches, [&](size_t i) {
-    const size_t first = i * given.size() / batches, end = (i + 1) * given.size() / batches;
-    if (!good) return;
-    if (!code.DecodeIfAllGood(given.subspan(first, end - first), *seed, &decoded[first]))
-      good = false;
-  });
-  if (!good) std::ranges::fill(decoded, DecodedPoint());
-  return good;
-}
-
 void DecodeEach(std::span<const CompressedPoint> given, Scope scope, const CpuCode& code,
                 ThreadPool& pool, std::span<DecodedPoint> decoded) {
   const size_t lanes = code.lanes();
@@ -37,6 +20,30 @@ void DecodeEach(std::span<const CompressedPoint> given, Scope scope, const CpuCo
     code.Decode(given.subspan(first, count), &decoded[first]);
     for (const DecodedPoint& each : decoded.subspan(first, count)) {
       if (each.fault != PointFault::kNone) bad_pack = pack;
+    }
+  });
+}
+
+// In a batch for each thread, where that pays. A stray has its whole batch checked point by point,
+// which without lanes is so dear that the batches are kept short.
+void DecodeAll(std::span<const CompressedPoint> given, Scope scope, const CpuCode& code,
+               ThreadPool& pool, std::span<DecodedPoint> decoded) {
+  const size_t threads = pool.threads(), least = code.lanes() > 1 ? 120 : 96;
+  const size_t most = 1024 * size_t{code.lanes()};
+  const auto seed = given.size() >= threads * least ? Seed::FromSystem() : std::nullopt;
+  if (!seed) return DecodeEach(given, scope, code, pool, decoded);
+
+  const size_t batches = threads * ((given.size() - 1) / (threads * most) + 1);
+  std::atomic<size_t> bad_batch = SIZE_MAX;
+  pool.ForEach(batches, [&](size_t i) {
+    if (scope == Scope::kWhole && i > bad_batch) return;
+    const size_t first = i * given.size() / batches,
+                 count = (i + 1) * given.size() / batches - first;
+    const auto own = given.subspan(first, count);
+    const CpuCode::Batch found = code.DecodeBatch(own, *seed, &decoded[first]);
+    if (found != CpuCode::Batch::kAllGood) bad_batch = i;
+    if (found == CpuCode::Batch::kGivenUp) {
+      DecodeEach(own, scope, code, pool, decoded.subspan(first, count));
     }
   });
 }
@@ -70,7 +77,7 @@ ClaimPoints::ClaimPoints(std::span<const CellsView* const> lists, Scope scope, c
   given.reserve(order.size());
   for (const size_t place : order) given.push_back(compressed[place]);
   std::vector<DecodedPoint> decoded(given.size());
-  if (!DecodeInBatches(given, code, pool, decoded)) DecodeEach(given, scope, code, pool, decoded);
+  DecodeAll(given, scope, code, pool, decoded);
   points_.resize(decoded.size());
   for (size_t i = 0; i < order.size(); ++i) points_[order[i]] = decoded[i];
 }
