@@ -27,6 +27,7 @@ for label in "${programs[@]}"; do
 done
 install -D -t "$root/client/c" bazel-bin/client/c/libfk20.so
 tests/benchmark/build_sidecars.sh "$root/client/c"
+tests/benchmark/build_peers.sh "$root/client/c"
 
 cp --parents tests/{service,benchmark,library}/*.py tests/client/{beacon,cli,documents}.py deploy/smoke_* kernels/{setup,field}/*.txt \
   proto/fk20/v1/kzg_service.proto docs/{api,operations}.md VERSION "$root"

@@ -1,12 +1,15 @@
 """Times every function of libfk20 on one core, with IFMA and without, beside c-kzg."""
 
+import itertools
 import os
 import random
+import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from ctypes import create_string_buffer
+from pathlib import Path
 
 from tests.library.abi import CELL, CELLS, OK, OUTPUTS, POINT, Argument, Kzg, ckzg_path, to_c
 from tests.library.mutations import MODULUS, split
@@ -49,14 +52,12 @@ def make_jobs(kzg: Kzg) -> dict[str, Job]:
 
     each: list[tuple[Argument, ...]] = [(blob,) for blob in blobs]
     odd = list(range(1, CELLS, 2))
+    halves: list[tuple[Argument, ...]] = [(odd, b"".join(row[1::2]), len(odd)) for row in cells]
     batch = [b"".join(parts) for parts in zip(*claims, strict=True)]
     return {
         "Cells and proofs": ("compute_cells_and_kzg_proofs", 2, each),
-        "Recovery": (
-            "recover_cells_and_kzg_proofs",
-            2,
-            [(odd, b"".join(row[1::2]), len(odd)) for row in cells],
-        ),
+        "Recovery": ("recover_cells_and_kzg_proofs", 2, halves),
+        "Recovery of cells alone": ("recover_cells_and_kzg_proofs", 1, halves),
         "A commitment": ("blob_to_kzg_commitment", 1, each),
         "Cells alone": ("compute_cells_and_kzg_proofs", 1, each),
         f"Verifying a column of {BLOBS}": verify(range(BLOBS), range(77, 78)),
@@ -71,6 +72,25 @@ def make_jobs(kzg: Kzg) -> dict[str, Job]:
     }
 
 
+def spoil(job: Job) -> list[Job]:
+    """What a stranger might send in place of a true batch of cells."""
+    name, wanted, [(commitments, indices, cells, proofs, count)] = job
+    assert isinstance(proofs, bytes) and isinstance(cells, bytes) and isinstance(count, int)
+    infinity, outside_subgroup = b"\xc0" + bytes(47), b"\x80" + bytes(46) + b"\4"
+    first, opposite = proofs[:POINT], bytes([proofs[0] ^ 0x20]) + proofs[1:POINT]
+    variants = [
+        (commitments, cells, proofs[:-POINT] + first),
+        (commitments, cells, proofs[:-POINT] + outside_subgroup),
+        (commitments, cells[:-32] + b"\xff" * 32, proofs),
+        (first * count, cells, first * count),
+        (commitments, cells, ((first + opposite) * count)[: len(proofs)]),
+        (infinity * count, cells, infinity * count),
+        (proofs, cells, proofs),
+        (proofs, cells, proofs[:-POINT] + outside_subgroup),
+    ]
+    return [(name, wanted, [(own[0], indices, *own[1:], count)]) for own in variants]
+
+
 def timer(kzg: Kzg, job: Job) -> Callable[[int], tuple[float, list[bytes]]]:
     """Times the call on the given set of inputs. Little of Python's own time is counted."""
     name, wanted, inputs = job
@@ -82,8 +102,7 @@ def timer(kzg: Kzg, job: Job) -> Callable[[int], tuple[float, list[bytes]]]:
         start = time.perf_counter()
         code = getattr(kzg.library, name)(*arguments)
         seconds = time.perf_counter() - start
-        assert code == OK
-        return seconds, [output.raw for output in outputs]
+        return seconds, [output.raw for output in outputs if code == OK]
 
     return run
 
@@ -94,41 +113,66 @@ def race(libraries: list[Kzg], job: Job) -> list[float]:
     times: list[list[float]] = []
     while len(times) < 15 or sum(map(sum, times)) < 2:
         seconds, outputs = zip(*(run(len(times)) for run in timers), strict=True)
-        assert all(each == outputs[0] != [b"\0"] for each in outputs)
+        assert all(each == outputs[0] not in ([], [b"\0"]) for each in outputs)
         times.append(list(seconds))
     return [sorted(own)[len(own) // 2] for own in zip(*times, strict=True)]
 
 
-def first_proof_seconds(isa: str, table_mib: int) -> float:
-    """From before loading, in a process of its own."""
-    command = [sys.executable, "-m", "tests.benchmark.cpu", isa, str(table_mib)]
-    return float(subprocess.check_output(command))
+def dearest_spoilt(kzg: Kzg, job: Job) -> float:
+    runs = [timer(kzg, spoilt) for spoilt in spoil(job)]
+    return max(statistics.median(run(0)[0] for _ in range(5)) for run in runs)
 
 
-def time_first_proof(isa: str, table_mib: str) -> None:
-    start = time.perf_counter()
-    assert load(isa, int(table_mib)).call("compute_cells_and_kzg_proofs", b"\1" * 131072).code == OK
-    print(time.perf_counter() - start)
+def first_calls(*variant: object) -> list[float]:
+    """Medians over processes of their own."""
+    command = [sys.executable, "-m", "tests.benchmark.cpu", *map(str, variant)]
+    runs = [map(float, subprocess.check_output(command).split()) for _ in range(3)]
+    return [statistics.median(own) for own in zip(*runs, strict=True)]
+
+
+def time_first_calls(isa: str, table_mib: str = "") -> None:
+    """Prints the processor time of a load and of two calls, and the MiB that they have taken."""
+    blob = b"".join(pow(7, i + 99, MODULUS).to_bytes(32) for i in range(4096))
+    pages, times = resident_pages(), [time.process_time()]
+    kzg = load(isa, int(table_mib)) if table_mib else Kzg(ckzg_path())
+    times.append(time.process_time())
+    for name in "blob_to_kzg_commitment", "compute_cells_and_kzg_proofs":
+        assert kzg.call(name, blob).code == OK
+        times.append(time.process_time())
+    spans = [1e3 * (end - start) for start, end in itertools.pairwise(times)]
+    print(*spans, (resident_pages() - pages) / 256)
+
+
+def resident_pages() -> int:
+    return int(Path("/proc/self/statm").read_text().split()[1])
+
+
+def row(name: str, first: str, others: list[str]) -> None:
+    print(f"{name:38}{first:>10}", *(f"{text:>17}" for text in others), flush=True)
+
+
+def row_of_times(name: str, theirs: float, times: list[float]) -> None:
+    row(name, f"{1e3 * theirs:.2f} ms", [f"{1e3 * t:.2f} ms {theirs / t:4.1f}x" for t in times])
 
 
 def main() -> None:
-    def row(name: str, first: str, others: list[str]) -> None:
-        print(f"{name:28}{first:>10}", *(f"{text:>17}" for text in others), flush=True)
-
     row("", "c-kzg", [f"{isa}, {mib} MiB" for isa, mib in VARIANTS])
-    start = time.perf_counter()
-    peer = Kzg(ckzg_path(), 8)
-    loading = f"{time.perf_counter() - start:.2f} s"
-    row(
-        "Loading; ours also proves", loading, [f"{first_proof_seconds(*v):.2f} s" for v in VARIANTS]
-    )
-    ours = [load(*variant) for variant in VARIANTS]
-    for kzg in ours:
-        kzg.call("blob_to_kzg_commitment", bytes(131072))  # Builds the tables.
+    names = "Loading, ms (precompute 0)", "First commitment", "First cell proofs", "MiB after them"
+    columns = [first_calls("c-kzg"), *(first_calls(*variant) for variant in VARIANTS)]
+    for name, theirs, *figures in zip(names, *columns, strict=True):
+        row(name, f"{theirs:.0f}", [f"{figure:.0f}" for figure in figures])
+
+    peer, ours = Kzg(ckzg_path(), 8), [load(*variant) for variant in VARIANTS]
+    for kzg in ours * 4:
+        kzg.call("blob_to_kzg_commitment", bytes(131072))  # The fourth builds the tables.
     for name, job in make_jobs(ours[0]).items():
         theirs, *times = race([peer, *ours], job)
-        row(name, f"{1e3 * theirs:.2f} ms", [f"{1e3 * t:.2f} ms {theirs / t:4.1f}x" for t in times])
+        row_of_times(name, theirs, times)
+        if job[0] == "verify_cell_kzg_proof_batch":
+            row_of_times(
+                "  ours at its dearest, spoilt", theirs, [dearest_spoilt(k, job) for k in ours]
+            )
 
 
 if __name__ == "__main__":
-    time_first_proof(*sys.argv[1:]) if sys.argv[1:] else main()
+    time_first_calls(*sys.argv[1:]) if sys.argv[1:] else main()

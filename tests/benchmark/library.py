@@ -36,7 +36,8 @@ def main() -> None:
     truth = oracle.call("compute_cells_and_kzg_proofs", blob)
     assert kzg.call("compute_cells_and_kzg_proofs", blob) == truth
     half = list(range(0, CELLS, 2)), b"".join(split(truth.outputs[0], CELL)[::2]), CELLS // 2
-    assert kzg.call("recover_cells_and_kzg_proofs", *half) == truth
+    for _ in range(3):
+        assert kzg.call("recover_cells_and_kzg_proofs", *half) == truth
     time.sleep(1)  # The fallback's tables are being built.
 
     # The buffers are made once, so that little of Python's own time is counted.

@@ -68,11 +68,13 @@ step_sidecar() { with_server time_sidecars; }
 
 step_cpu() { python3 -m tests.benchmark.cpu; }
 
+step_peers() { python3 tests/benchmark/peers.py client/c; }
+
 step_cli() { python3 -m tests.benchmark.cli; }
 
 step_differential() { python3 -m tests.library.differential; }
 
-(($#)) || set -- kernels service sanitizers agreement benchmark soak bystander library sidecar cpu cli differential
+(($#)) || set -- kernels service sanitizers agreement benchmark soak bystander library sidecar cpu peers cli differential
 status=0
 for step in "$@"; do
   if [[ $(type -t "step_$step") != function ]]; then
