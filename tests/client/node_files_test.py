@@ -84,6 +84,12 @@ def test_a_block_may_come_before_its_blobs_or_after(remote, pair, bare, fork, tm
         assert "commitment" in error_of(FALSE_PROOF, "verify", remote, sidecars, wrong)
 
 
+def test_a_broken_block_after_its_blobs_is_named(remote, bare, tmp_path):
+    broken = write(tmp_path / "block.json", b'{"data": {,}}')
+    error = error_of(BAD_INPUT, "verify", remote, bare, broken)
+    assert "block.json" in error and "the JSON is malformed" in error
+
+
 def test_in_a_folder_the_slot_in_a_files_name_finds_its_block(remote, pair, tmp_path):
     for slot in range(10):
         write(tmp_path / f"blobs_{slot}.ssz", pair[slot % 2].blob)

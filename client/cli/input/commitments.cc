@@ -52,22 +52,27 @@ absl::Status CommitmentLists::Load(const std::string& path, std::span<const std:
   return absl::OkStatus();
 }
 
-void CommitmentLists::LookAhead(std::span<const File> files, std::span<const std::string> exclude) {
+absl::Status CommitmentLists::LookAhead(std::span<const File> files,
+                                        std::span<const std::string> exclude) {
   std::vector<File> small;
   std::ranges::copy_if(files, std::back_inserter(small), [](const File& file) {
     return file.path != "-" && file.size && *file.size <= kMaxLookAheadBytes;
   });
+  absl::Status first_error;
+  const auto go_on = [&](const absl::Status& status) {
+    if (!absl::IsCancelled(status)) first_error.Update(status);
+    return absl::OkStatus();
+  };
   const auto on_file = [&](const InputFile& file, formats::Input& input) {
     const auto on_item = [&](formats::Item item) {
       auto* list = std::get_if<Commitments>(&item);
       return list ? Add(file.name, std::move(*list)) : absl::CancelledError();
     };
-    formats::ReadBlobs(file.name, input, {.on_item = on_item, .allow_lone_hashes = true})
-        .IgnoreError();
-    return absl::OkStatus();
+    return go_on(
+        formats::ReadBlobs(file.name, input, {.on_item = on_item, .allow_lone_hashes = true}));
   };
-  const auto go_on = [](const absl::Status&) { return absl::OkStatus(); };
   ForEachSource(small, {.on_file = on_file, .on_error = go_on, .exclude = exclude}).IgnoreError();
+  return first_error;
 }
 
 absl::Status CommitmentLists::Add(const std::string& file, Commitments list) {

@@ -20,8 +20,8 @@ class CommitmentLists {
   absl::Status Load(const std::string& path, std::span<const std::string> exclude);
 
   // Adds the lists that these files will give, since blobs cannot wait for them as columns do. It
-  // reads no pipe, and reports nothing.
-  void LookAhead(std::span<const File> files, std::span<const std::string> exclude);
+  // reads no pipe, and goes on past errors. It returns the first.
+  absl::Status LookAhead(std::span<const File> files, std::span<const std::string> exclude);
 
   // Two different lists for one slot are an error.
   absl::Status Add(const std::string& file, formats::Commitments list);

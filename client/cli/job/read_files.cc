@@ -160,14 +160,17 @@ class FilePass {
     }
     const bool has_proofs = !record.blob_proof.empty() || !record.cell_proofs.empty() ||
                             !entry.draft.cell_proof_digits.empty();
-    const bool is_worth_a_look =
-        (files_.size() > 1 && files_.size() <= kFewFiles) ||
-        (is_bare && !has_proofs && work_.column_need == ColumnNeed::kCommitments);
+    const bool needs_list = is_bare && !has_proofs && work_.column_need == ColumnNeed::kCommitments;
+    const bool is_worth_a_look = needs_list || (files_.size() > 1 && files_.size() <= kFewFiles);
     if (!is_demanded && is_worth_a_look && file_->is_one_of_many &&
         !std::exchange(has_looked_, true)) {
-      lists_.LookAhead(files_, settings_.exclude);
+      unread_ = lists_.LookAhead(files_, settings_.exclude);
     }
     const formats::Commitments* list = lists_.UseFor(entry);
+    if (!list && needs_list && !unread_.ok()) {
+      feed_.Warn(absl::StrCat("a file that may hold the blobs' commitments cannot be read: ",
+                              std::exchange(unread_, {}).message()));
+    }
     if (!list && !is_demanded) return absl::OkStatus();
     if (!list || !ClaimFromList(*list, entry)) {
       return entry.Blame(BadInput("%s has none for it", ListName()));
@@ -214,6 +217,7 @@ class FilePass {
   Batcher& batcher_ = feed_.batcher;
   ColumnPool pool_{work_.column_need, lists_};
   bool has_looked_ = false;
+  absl::Status unread_;      // From that look, until it has been told.
   size_t transactions_ = 0;  // In the current output.
 
   // Of the current file.
