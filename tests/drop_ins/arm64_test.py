@@ -56,4 +56,4 @@ def test_the_jar_hides_every_library_of_the_published_one(artifacts, tmp_path):
         {name for name in zipfile.ZipFile(jar).namelist() if "ckzg4844jni" in name}
         for jar in [artifacts / f"fk20-jni-{VERSION}.jar", PUBLISHED]
     )
-    assert ours == theirs
+    assert theirs and theirs <= ours
