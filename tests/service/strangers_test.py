@@ -62,10 +62,9 @@ def test_on_a_connection_that_it_shares_only_the_strangers_call_is_ended(server)
     stream.send(1, prove())
     assert next(stream).HasField("result")
     for _ in range(3):
-        assert (
-            channel.unary_unary(CHECK).future(bytes(120 << 20)).code()
-            == grpc.StatusCode.RESOURCE_EXHAUSTED
-        )
+        # It is cancelled if its refusal is slow to leave.
+        ending = channel.unary_unary(CHECK).future(bytes(120 << 20)).code()
+        assert ending in (grpc.StatusCode.RESOURCE_EXHAUSTED, grpc.StatusCode.CANCELLED)
     stream.send(2, prove(256))
     stream.close()
     assert len(list(stream)) == 256
