@@ -80,6 +80,7 @@ def test_a_forked_child_shares_what_its_parent_has_built(run, calls, least):
         if os.fork() == 0:
             allow_address_space(10)
             prove(kzg)
+            prove(Kzg())
             os._exit(0)
         assert os.wait()[1] == 0
     """
