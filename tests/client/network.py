@@ -1,11 +1,9 @@
 """What stands between a client and its replicas, on loopback: a name server and a balancer."""
 
 import contextlib
-import itertools
 import socket
 import struct
 import threading
-from collections.abc import Sequence
 from typing import Self
 
 
@@ -38,11 +36,14 @@ class NameServer:
 
 
 class ConnectionBalancer:
-    """Hands each connection to the next backend that takes it, as a TCP load balancer does."""
+    """A TCP balancer that hands each connection to the first backend that takes it.
 
-    def __init__(self, backends: Sequence[str]):
-        self._backends = list(backends)
-        self._turns = itertools.cycle(self._backends)
+    Taking turns would leave it to chance who gets the work: a client may open several connections
+    at once, and keep any one of them.
+    """
+
+    def __init__(self, *backends: str):
+        self._backends = backends
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
         threading.Thread(target=self._serve, daemon=True).start()
@@ -59,7 +60,7 @@ class ConnectionBalancer:
                 self._forward(self._listener.accept()[0])
 
     def _forward(self, caller: socket.socket) -> None:
-        for address in itertools.islice(self._turns, len(self._backends)):
+        for address in self._backends:
             with contextlib.suppress(ConnectionRefusedError):
                 backend = socket.create_connection(split(address))
                 for ends in [(caller, backend), (backend, caller)]:

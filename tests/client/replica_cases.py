@@ -82,7 +82,7 @@ def test_a_drain_that_a_slow_reader_keeps_open_sends_callers_on(start_load: Star
     with (
         FaultyServer("--drain_timeout=2m") as leaving,
         FaultyServer() as staying,
-        ConnectionBalancer([leaving.address, staying.address]) as balancer,
+        ConnectionBalancer(leaving.address, staying.address) as balancer,
         losing_nothing(start_load, balancer.address),
     ):
         wait_for_work(leaving)
