@@ -6,7 +6,6 @@
 set -euo pipefail
 shopt -s nullglob
 
-
 name=fk20-gpu-bundle
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
@@ -16,6 +15,7 @@ mkdir -p "$root"/{bin,python} dist
 # Every program tagged "gpu", the server and the client, each at its path in the workspace.
 mapfile -t programs < <(bazel query --noshow_progress \
   'kind("cc_(binary|test)",attr(tags,"\bgpu\b",//...)+attr(name,"^fk20d?$",//server:all+//client/...))')
+programs+=(//kernels/device/cpu:cpu_code_test) # For the host's IFMA.
 bazel build "$@" "${programs[@]}" //proto:kzg_service_py //proto:health_py //proto:status_py \
   //client/c:linked //client/remote:libfk20_grpc.so
 # Each file that needs the toolchain's libraries, and then its place. They share one copy of those.

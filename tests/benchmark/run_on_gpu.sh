@@ -74,7 +74,14 @@ step_cli() { python3 -m tests.benchmark.cli; }
 
 step_differential() { python3 -m tests.library.differential; }
 
-(($#)) || set -- kernels service sanitizers agreement benchmark soak bystander library sidecar cpu peers cli differential
+# A hundred times a hundred tests of a hundred. On a host without IFMA they are skipped, and it fails.
+step_pairings() {
+  seq 100 | xargs -P "$(nproc)" -I{} kernels/device/cpu/cpu_code_test --gtest_random_seed={} \
+    --gtest_filter='Fp12Test/0.RandomPairsOfPairings' --gtest_repeat=100 |
+    grep -c '^\[ *OK \]' | grep -x 10000
+}
+
+(($#)) || set -- kernels service sanitizers agreement benchmark soak bystander library sidecar cpu peers cli differential pairings
 status=0
 for step in "$@"; do
   if [[ $(type -t "step_$step") != function ]]; then

@@ -120,9 +120,9 @@ TYPED_TEST(Fp12Test, ALoopOverAnyLines) {
   }
 }
 
-// Each --gtest_repeat goes on with a hundred more.
+// Each --gtest_repeat goes on with a hundred more, and --gtest_random_seed picks others.
 TYPED_TEST(Fp12Test, RandomPairsOfPairings) {
-  static Random random(2);
+  static Random random(2 + GTEST_FLAG_GET(random_seed));
   const std::array q = {LiftToG2(random.Scalar()), LiftToG2(random.Scalar())};
   const std::array lines = {LinesOf(q[0]), LinesOf(q[1])};
   std::array p = {G1::FromAffine(Lift(random.Scalar())), G1::FromAffine(Lift(random.Scalar()))};
