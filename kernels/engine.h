@@ -83,6 +83,14 @@ class Engine {
                                Urgency urgency) = 0;
   virtual Verdicts VerifyBlobs(std::span<const BlobClaim> claims, Urgency urgency) = 0;
   virtual Verdicts VerifyOpenings(std::span<const Opening> openings, Urgency urgency) = 0;
+
+  // The sum of some equally long lists, place by place. It lets many results be verified as one,
+  // and is itself unchecked. A bad point or weight fails the whole call with INVALID_ARGUMENT.
+  // An engine that would gain nothing by it, as the CPU's, says UNIMPLEMENTED.
+  virtual absl::StatusOr<std::string> SumPoints(std::span<const WeightedPoints> /*lists*/,
+                                                Urgency /*urgency*/) {
+    return absl::UnimplementedError("this engine does not sum points");
+  }
 };
 
 }  // namespace fk20

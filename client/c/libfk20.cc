@@ -118,6 +118,7 @@ namespace {
 #include "kernels/engine/verify/judge.cc"
 #include "kernels/engine/verify/lone_opening.cc"
 #include "kernels/engine/verify/pairing_check.cc"
+#include "kernels/engine/verify/point_sums.cc"
 #include "kernels/engine/pipeline.cc"
 #include "kernels/engine/self_test.cc"
 #include "kernels/reference/algebra.cc"

@@ -48,6 +48,12 @@ struct Opening {
   std::string proof;
 };
 
+// Packed points of G1, and a field element to multiply them by.
+struct WeightedPoints {
+  std::string points;
+  std::string weight;
+};
+
 struct Verdict {
   enum class Kind : uint8_t { kValid, kInvalid, kMalformed };
   Kind kind = Kind::kInvalid;

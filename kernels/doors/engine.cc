@@ -81,6 +81,11 @@ class PipelineEngine final : public Engine {
   Verdicts VerifyOpenings(std::span<const Opening> openings, Urgency urgency) override {
     return ConvertEach(core_->VerifyOpenings(openings, urgency), VerdictOf);
   }
+  absl::StatusOr<std::string> SumPoints(std::span<const WeightedPoints> lists,
+                                        Urgency urgency) override {
+    if (core_->verifies_on_host()) return Engine::SumPoints(lists, urgency);
+    return ToAbsl(core_->SumPoints(lists, urgency));
+  }
 
  private:
   const std::unique_ptr<Pipeline> core_;

@@ -12,6 +12,7 @@
 #include "kernels/engine/self_test.h"
 #include "kernels/engine/verify/device_judge.h"
 #include "kernels/engine/verify/host_judge.h"
+#include "kernels/engine/verify/point_sums.h"
 
 namespace fk20 {
 namespace {
@@ -83,14 +84,17 @@ Status Pipeline::Prepare(const EngineOptions& options) {
 
   std::optional<Footprint> footprint;
   if (!lazy) {
-    footprint =
-        hardware_.verifies_on_host != nullptr ? Footprint() : DeviceJudge::Measure(device.shape());
+    footprint.emplace();
+    if (!verifies_on_host()) {
+      footprint->Cover(DeviceJudge::Measure(device.shape()));
+      footprint->Cover(MeasurePointSums(device.shape()));
+    }
     for (const auto& [size, each] : residents->by_cell_size)
       footprint->Cover(Prover::Measure(each));
   }
   FK20_ASSIGN_OR_RETURN(lanes_, Lanes::Create(device, hardware_.concurrency, footprint));
 
-  if (hardware_.verifies_on_host != nullptr) {
+  if (verifies_on_host()) {
     judge_ = NewHostJudge(HostCode(hardware_), pairing_check_, *hardware_.pool);
   } else {
     FK20_ASSIGN_OR_RETURN(const auto stream, device.NewStream(Urgency::kNormal));
@@ -215,6 +219,11 @@ Findings Pipeline::VerifyBlobs(std::span<const BlobView> claims, Urgency urgency
 
 Findings Pipeline::VerifyOpenings(std::span<const Opening> openings, Urgency urgency) const {
   return judge_->VerifyOpenings(openings, urgency);
+}
+
+Result<std::string> Pipeline::SumPoints(std::span<const WeightedPoints> lists,
+                                        Urgency urgency) const {
+  return SumPointsOnDevice(lists, hardware_.device->shape(), *lanes_, urgency);
 }
 
 }  // namespace fk20

@@ -72,6 +72,10 @@ class Pipeline {
                        Scope scope = Scope::kEach) const;
   Findings VerifyOpenings(std::span<const Opening> openings, Urgency urgency) const;
 
+  bool verifies_on_host() const { return hardware_.verifies_on_host != nullptr; }
+  // Only for one that does not.
+  Result<std::string> SumPoints(std::span<const WeightedPoints> lists, Urgency urgency) const;
+
  private:
   enum class Need : uint8_t { kNoMsm, kCommitments, kCellProofs };
 

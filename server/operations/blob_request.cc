@@ -21,6 +21,11 @@ absl::Status AddOutput(uint32_t value, Outputs& outputs) {
   return absl::OkStatus();
 }
 
+// Whether a check needs the blob, which the input is not.
+bool NeedsItsCells(const Outputs& outputs, Source source) {
+  return source == Source::kCells || (source == Source::kCoefficients && outputs.blob_proof);
+}
+
 }  // namespace
 
 void BlobRequest::ReadOptions(FieldReader& reader) {
@@ -81,12 +86,12 @@ BlobRequest::Results BlobRequest::Run(const Site& site, Items batch) const {
 void BlobRequest::AddEvidence(ProveItem& item) const {
   item.outputs.commitment |=
       item.outputs.cell_proofs || item.outputs.blob_proof || item.expected_commitment;
-  item.outputs.cells = true;
+  item.outputs.cells |= NeedsItsCells(item.outputs, source_);
 }
 
 absl::StatusOr<size_t> BlobRequest::Check(
     const Site& site, Items batch, std::span<const absl::StatusOr<ProveResult>> results) const {
-  Evidence evidence(site, cell_size);
+  Evidence evidence(site, source_, cell_size);
   size_t checked = 0;
   for (size_t i = 0; i < batch.size(); ++i) {
     if (!results[i].ok()) {  // A passing fault could refuse a good blob.
@@ -96,16 +101,18 @@ absl::StatusOr<size_t> BlobRequest::Check(
     }
     const ProveItem& item = batch[i];
     const ProveResult& result = *results[i];
-    FK20_RETURN_IF_ERROR(evidence.CheckCells(result.cells, item, source_));
+    if (item.outputs.cells) FK20_RETURN_IF_ERROR(evidence.CheckCells(result.cells, item));
     if (item.expected_commitment.value_or(result.commitment) != result.commitment) {
       return SelfCheckFailure("the engine accepted another blob's commitment");
     }
-    const std::string_view blob = std::string_view(result.cells).substr(0, kBytesPerBlob);
-    // Proofs of all the cells leave room for only one commitment.
-    if (item.outputs.cell_proofs) {
-      evidence.AddCellProofs(result.commitment, result.cells, result.cell_proofs);
-    } else if (item.outputs.commitment) {
-      evidence.AddCommitment(blob, result.commitment);
+    const absl::Cord blob =
+        NeedsItsCells(item.outputs, source_)
+            ? absl::MakeCordFromExternal(std::string_view(result.cells).substr(0, kBytesPerBlob),
+                                         [] {})
+            : item.data;
+    if (item.outputs.commitment) {
+      evidence.AddCommitment(source_ == Source::kCells ? blob : item.data, result.commitment,
+                             result.cell_proofs);
     }
     if (item.outputs.blob_proof) {
       evidence.AddBlobProof(blob, result.commitment,

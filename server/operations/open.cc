@@ -15,18 +15,16 @@ class Open final : public TypedRequest<OpenItem, absl::StatusOr<Opening>> {
 
   absl::StatusOr<size_t> Check(const Site& site, Items batch,
                                std::span<const absl::StatusOr<Opening>> results) const override {
-    Evidence evidence(site, cell_size);
-    std::vector<std::string> blobs;
-    blobs.reserve(batch.size());  // The evidence keeps views of them.
+    Evidence evidence(site, Source::kBlob, cell_size);
     for (size_t i = 0; i < batch.size(); ++i) {
       if (!results[i].ok()) continue;
       if (results[i]->point != batch[i].point)
         return SelfCheckFailure("the engine opened the wrong point");
-      evidence.AddCommitment(blobs.emplace_back(batch[i].blob), results[i]->commitment);
+      evidence.AddCommitment(batch[i].blob, results[i]->commitment);
       evidence.AddOpening(*results[i]);
     }
     FK20_RETURN_IF_ERROR(evidence.Verify());
-    return blobs.size();
+    return std::ranges::count_if(results, [](const auto& result) { return result.ok(); });
   }
 
   Answer Encode(absl::StatusOr<Opening> opening) const override {

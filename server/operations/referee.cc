@@ -19,6 +19,7 @@ namespace fk20 {
 namespace {
 
 constexpr int kLogSize = std::countr_zero(kElementsPerBlob);
+constexpr size_t kWeightLimbs = 2;
 
 template <auto operation>
 blst_fr Apply(const auto&... operands) {
@@ -44,7 +45,17 @@ Limbs ToLimbs(const blst_fr& value) {
   return limbs;
 }
 
+Limbs ReadElement(const char* bytes) {
+  Limbs limbs;
+  for (uint64_t& limb : limbs | std::views::reverse) {
+    std::memcpy(&limb, std::exchange(bytes, bytes + sizeof(limb)), sizeof(limb));
+    limb = __builtin_bswap64(limb);
+  }
+  return limbs;
+}
+
 bool IsInRange(const Limbs& limbs) {
+  if (limbs[3] < uint64_t{0x73ed} << 48) return true;  // The modulus starts so.
   const auto scalar = std::bit_cast<blst_scalar>(limbs);
   return blst_scalar_fr_check(&scalar);
 }
@@ -113,12 +124,8 @@ class BlstReferee final : public Referee {
     std::array<unsigned __int128, 8> places = {};
     const char* next = elements.data();
     for (const Limbs& weight : weights_[static_cast<size_t>(form)]) {
-      Limbs element;
-      for (uint64_t& limb : element | std::views::reverse) {
-        std::memcpy(&limb, std::exchange(next, next + sizeof(limb)), sizeof(limb));
-        limb = __builtin_bswap64(limb);
-      }
-      if (element[3] >= top_limb_ && !IsInRange(element)) return std::nullopt;
+      const Limbs element = ReadElement(std::exchange(next, next + kBytesPerElement));
+      if (!IsInRange(element)) return std::nullopt;
 #pragma GCC unroll 16
       for (int n = 0; n < 16; ++n) {
         const auto product = static_cast<unsigned __int128>(element[n / 4]) * weight[n % 4];
@@ -135,12 +142,50 @@ class BlstReferee final : public Referee {
 
  private:
   std::string point_;
-  const uint64_t top_limb_ = ToLimbs(Number(0) - Number(1))[3];  // The modulus's.
-  std::array<std::vector<Limbs>, 3> weights_;                    // For each form.
+  std::array<std::vector<Limbs>, 3> weights_;  // For each form.
 };
 
 }  // namespace
 
 std::unique_ptr<Referee> NewReferee() { return std::make_unique<BlstReferee>(); }
+
+std::string RandomWeight() {
+  blst_scalar weight = {};
+  ABSL_CHECK_EQ(RAND_bytes(weight.b, kWeightLimbs * sizeof(uint64_t)), 1);
+  return ToBytes(weight);
+}
+
+Mixture::Mixture() : sums_(kElementsPerBlob) {}
+
+bool Mixture::Add(std::string_view elements, std::string_view weight) {
+  if (elements.size() != kBytesPerBlob) return false;
+  const Limbs factor = ReadElement(weight.data());
+  const char* next = elements.data();
+  for (auto& sum : sums_) {
+    const Limbs element = ReadElement(std::exchange(next, next + kBytesPerElement));
+    if (!IsInRange(element)) return false;
+#pragma GCC unroll 2
+    for (size_t j = 0; j < kWeightLimbs; ++j) {
+      unsigned __int128 carry = 0;
+#pragma GCC unroll 7
+      for (size_t i = 0; i + j < sum.size(); ++i, carry >>= 64) {
+        if (i < element.size()) carry += static_cast<unsigned __int128>(element[i]) * factor[j];
+        carry += sum[i + j];
+        sum[i + j] = static_cast<uint64_t>(carry);
+      }
+    }
+  }
+  return true;
+}
+
+std::string Mixture::Sum() const {
+  std::string elements;
+  for (const auto& sum : sums_) {
+    blst_scalar reduced;
+    blst_scalar_from_le_bytes(&reduced, reinterpret_cast<const uint8_t*>(sum.data()), sizeof(sum));
+    elements += ToBytes(reduced);
+  }
+  return elements;
+}
 
 }  // namespace fk20

@@ -1,11 +1,13 @@
 // The arithmetic that the self-check does on the host, apart from any engine's code.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace fk20 {
 
@@ -30,5 +32,21 @@ class Referee {
 
 // With a point from the system's generator.
 std::unique_ptr<Referee> NewReferee();
+
+// A field element of 128 bits from the system's generator.
+std::string RandomWeight();
+
+// The sum of some lists of 4096 field elements, place by place, each times a RandomWeight.
+class Mixture {
+ public:
+  Mixture();
+
+  // False, and the sum means nothing, if an element is not below the modulus.
+  bool Add(std::string_view elements, std::string_view weight);
+  std::string Sum() const;
+
+ private:
+  std::vector<std::array<uint64_t, 7>> sums_;  // Not reduced.
+};
 
 }  // namespace fk20

@@ -12,14 +12,6 @@ struct ProvedBlob {
   absl::Cord cell_proofs;
 };
 
-// True proofs of wrong cells are false, and the cells are not the caller's.
-bool IsExtension(const Referee& referee, const absl::Cord& cells) {
-  const auto half = [&](size_t start, Referee::Form form) {
-    return referee.Evaluate(std::string(cells.Subcord(start, kBytesPerBlob)), form);
-  };
-  return half(0, Referee::Form::kBlob) == half(kBytesPerBlob, Referee::Form::kExtension);
-}
-
 class VerifyCellProofs final : public VerdictRequest<ProvedBlob> {
   size_t Cost(const ProvedBlob&) const override { return kCostPerBlob; }
 
@@ -48,7 +40,8 @@ class VerifyCellProofs final : public VerdictRequest<ProvedBlob> {
       if (!extended[i].ok()) {
         verdicts[i] = {Verdict::Kind::kMalformed, std::string(extended[i].status().message())};
       } else if (verdicts[i].kind != Verdict::Kind::kValid &&
-                 !IsExtension(site.referee, batches[i].cells)) {
+                 !IsExtension(site.referee, std::string(batches[i].cells))) {
+        // True proofs of wrong cells are false, and the cells are not the caller's.
         return SelfCheckFailure("the engine extended a blob wrongly");
       }
     }

@@ -172,10 +172,10 @@ std::vector<Case> ProvingCases(const Known& earlier, const Known& known) {
     return Case{std::move(name), std::move(rpc), make(earlier).SerializeAsString(),
                 make(known).SerializeAsString()};
   };
-  const auto prove = [&](std::string name, v1::Output output, v1::Basis basis) {
+  const auto prove = [&](std::string name, v1::Output output, v1::Basis basis, int blobs = 1) {
     return both(std::move(name), "Prove", [=](const Known& blob) {
       v1::ProveRequest request;
-      request.add_blobs(blob.blob);
+      for (int i = 0; i < blobs; ++i) request.add_blobs(blob.blob);
       request.set_basis(basis);
       request.mutable_options()->add_outputs(output);
       return request;
@@ -197,6 +197,7 @@ std::vector<Case> ProvingCases(const Known& earlier, const Known& known) {
   };
   return {prove("CellProofs", v1::OUTPUT_CELL_PROOFS, v1::BASIS_UNSPECIFIED),
           prove("Commitment", v1::OUTPUT_COMMITMENT, v1::BASIS_UNSPECIFIED),
+          prove("Commitments", v1::OUTPUT_COMMITMENT, v1::BASIS_COEFFICIENTS, 2),
           prove("BlobProof", v1::OUTPUT_BLOB_PROOF, v1::BASIS_UNSPECIFIED),
           prove("CellsOfCoefficients", v1::OUTPUT_CELLS, v1::BASIS_COEFFICIENTS),
           both("Recover", "Recover", recover),

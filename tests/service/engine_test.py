@@ -94,13 +94,15 @@ def test_checking_all_passes_true_proofs_and_withholds_a_false_one():
         proofs = b"".join(sample(0).proofs)
         assert result == pb.BlobResult(cell_proofs=proofs, blob_proof=sample(0).blob_proof)
         stub.Prove(pb.ProveRequest(blobs=[blob], commitments=[other], options=both))
-        stub.Prove(pb.ProveRequest(blobs=[blob], basis=pb.BASIS_COEFFICIENTS, options=both))
-        stub.Recover(pb.RecoverRequest(blobs=[partial], options=both))
-        stub.Open(pb.OpenRequest(blobs=[blob], points=[bytes(32)]))
-        assert server.metrics()[PASSED] == 5
+        # A GPU checks several blobs as one.
+        two = [blob, sample(1).blob]
+        stub.Prove(pb.ProveRequest(blobs=two, basis=pb.BASIS_COEFFICIENTS, options=both))
+        stub.Recover(pb.RecoverRequest(blobs=[partial] * 2, options=both))
+        stub.Open(pb.OpenRequest(blobs=two, points=[bytes(32)] * 2))
+        assert server.metrics()[PASSED] == 8
 
         server.inject("cell-proof")
-        assert_fails(lambda: stub.Prove(pb.ProveRequest(blobs=[blob])), "UNAVAILABLE", "self-check")
+        assert_fails(lambda: stub.Prove(pb.ProveRequest(blobs=two)), "UNAVAILABLE", "self-check")
         assert server.wait() == 1
 
 

@@ -61,6 +61,11 @@ class FaultyEngine final : public Engine {
     return engine_->VerifyOpenings(openings, urgency);
   }
 
+  absl::StatusOr<std::string> SumPoints(std::span<const WeightedPoints> lists,
+                                        Urgency urgency) override {
+    return engine_->SumPoints(lists, urgency);
+  }
+
  private:
   // Waits out a pause, and returns the fault that holds then.
   absl::StatusOr<std::string> Begin(Urgency urgency) const {
