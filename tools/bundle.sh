@@ -48,6 +48,7 @@ python tools/isolate.py "$runtime" "${copies[@]}" "$CONDA_PREFIX/bin/jq" "$root/
 cp "$CONDA_PREFIX/bin/grpcurl" "$root/bin" # Stripping would break it.
 printf '[pytest]\npythonpath = . python\naddopts = --import-mode=importlib\n' >"$root/pytest.ini"
 
-tar -C "$stage" -c "$name" | xz -2 --threads=0 >"$stage/archive"
+# The programs have much in common, which only so wide a window finds.
+tar -C "$stage" -c --sort=name "$name" | xz --lzma2=preset=2,dict=128MiB --threads=1 >"$stage/archive"
 mv "$stage/archive" "dist/$name.tar.xz"
 du -h "dist/$name.tar.xz"
