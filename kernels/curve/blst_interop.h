@@ -1,10 +1,7 @@
 // Passing points and scalars to and from blst, on the host.
 #pragma once
 
-#include <algorithm>
 #include <bit>
-#include <span>
-#include <vector>
 
 #include "kernels/base/blst_api.h"
 #include "kernels/curve/g1.h"
@@ -27,20 +24,5 @@ inline Affine FromBlst(const blst_p1& p) {
 inline G1 ToG1(const blst_p1& p) { return std::bit_cast<Jacobian<Fp>>(p).ToProjective(); }
 
 inline blst_scalar ToBlst(const Fr& x) { return std::bit_cast<blst_scalar>(x.ToCanonical()); }
-
-// The multiples 1 to 2^(window - 1) of each point. blst takes stack in
-// proportion, so it gets a few points at a time.
-inline std::vector<blst_p1_affine> WindowTable(std::span<const blst_p1_affine> points,
-                                               size_t window) {
-  constexpr size_t kEntriesAtOnce = 64;
-  const size_t each = size_t{1} << (window - 1), step = std::max<size_t>(kEntriesAtOnce / each, 1);
-  std::vector<blst_p1_affine> table(points.size() * each);
-  for (size_t first = 0; first < points.size(); first += step) {
-    const blst_p1_affine* const some[] = {&points[first], nullptr};
-    blst_p1s_mult_wbits_precompute(&table[first * each], window, some,
-                                   std::min(step, points.size() - first));
-  }
-  return table;
-}
 
 }  // namespace fk20

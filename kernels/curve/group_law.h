@@ -35,6 +35,11 @@ struct AdditionTerms {
     plus = yy + zz12;
     minus = yy - zz12;
   }
+
+  FK20_HD Projective<F> Sum() const {
+    return {F::SumOfProducts(xy, minus, -yz, xz12), F::SumOfProducts(plus, minus, xx3, xz12),
+            F::SumOfProducts(yz, plus, xx3, xy)};
+  }
 };
 
 // A thread for each point.
@@ -51,9 +56,14 @@ struct Alone {
   FK20_HD static Point Add(const Point& p, const Point& q) {
     const AdditionTerms<F> t(p.x * q.x, p.y * q.y, p.z * q.z, (p.x + p.y) * (q.x + q.y),
                              (p.y + p.z) * (q.y + q.z), (p.x + p.z) * (q.x + q.z));
-    return {F::SumOfProducts(t.xy, t.minus, -t.yz, t.xz12),
-            F::SumOfProducts(t.plus, t.minus, t.xx3, t.xz12),
-            F::SumOfProducts(t.yz, t.plus, t.xx3, t.xy)};
+    return t.Sum();
+  }
+
+  // One fewer, for a second point whose z is 1.
+  FK20_HD static Point Add(const Point& p, const F& x, const F& y) {
+    const AdditionTerms<F> t(p.x * x, p.y * y, p.z, (p.x + p.y) * (x + y),
+                             (p.y + p.z) * (y + F::One()), (p.x + p.z) * (x + F::One()));
+    return t.Sum();
   }
 
   // A doubling takes 7.1 products here and 5.9 in Jacobian coordinates, which cost 5.6 to visit.

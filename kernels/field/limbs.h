@@ -103,13 +103,17 @@ FK20_HD constexpr Limbs<N> Halved(Limbs<N> x) {
   return x;
 }
 
-// `condition ? a : b` without a branch or an address.
+// `condition ? a : b`, on a GPU without a branch or an address.
 template <int N>
 FK20_HD Limbs<N> Select(bool condition, const Limbs<N>& a, const Limbs<N>& b) {
+#ifdef __CUDA_ARCH__
   Limbs<N> result;
   FK20_UNROLL
   for (int i = 0; i < N; ++i) result[i] = condition ? a[i] : b[i];
   return result;
+#else
+  return condition ? a : b;
+#endif
 }
 
 template <int N, int M>
@@ -170,13 +174,15 @@ class BigEndian {
     FK20_UNROLL
     for (int i = 0; i < N; ++i) result[i] = __byte_perm(words[N - 1 - i], 0, 0x0123);
 #else
-    static_assert(N % 2 == 0);
+    // It stores 16 bytes at a time, or a copy of the result would stall.
+    using Quad [[gnu::vector_size(16)]] = uint64_t;
+    static_assert(N % 4 == 0);
     FK20_UNROLL_ON_HOST
-    for (int i = 0; i < N; i += 2) {
-      uint64_t pair = 0;
-      std::memcpy(&pair, &words.limb[N - 2 - i], sizeof(pair));
-      pair = __builtin_bswap64(pair);
-      std::memcpy(&result.limb[i], &pair, sizeof(pair));
+    for (int i = 0; i < N; i += 4) {
+      uint64_t pairs[2];
+      std::memcpy(pairs, &words.limb[N - 4 - i], sizeof(pairs));
+      const Quad quad = {__builtin_bswap64(pairs[1]), __builtin_bswap64(pairs[0])};
+      std::memcpy(&result.limb[i], &quad, sizeof(quad));
     }
 #endif
     return result;

@@ -78,12 +78,23 @@ class Packed {
     return LoadFrom(sources);
   }
 
+  // What Store multiplies by, which costs it nothing.
+  class Factor {
+   public:
+    constexpr Factor() = default;
+    explicit Factor(const Element& x) : limbs_(IfmaLimbs<kLimbs>(x.montgomery())) {}
+
+   private:
+    friend Packed;
+    std::array<int64_t, PackedPrime<Prime>::kLimbs> limbs_ = kBlstOne;
+  };
+
   // Lane i goes to target(i).
   template <typename Target>
-  void Store(Target target) const {
+  void Store(Target target, const Factor& factor = {}) const {
     std::array<Element*, kWidth> targets;
     for (int lane = 0; lane < kWidth; ++lane) targets[lane] = &target(lane);
-    StoreTo(targets);
+    StoreTo(targets, factor);
   }
 
   // Lane i is that of source(i), a reference to a Packed.
@@ -304,9 +315,9 @@ class Packed {
     });
   }
 
-  void StoreTo(const std::array<Element*, kWidth>& targets) const {
+  void StoreTo(const std::array<Element*, kWidth>& targets, const Factor& factor) const {
     Run([&] {
-      const Packed loose = TimesReduced(Broadcast(kBlstOne)).Carried();
+      const Packed loose = TimesReduced(Broadcast(factor.limbs_)).Carried();
       const Packed less = (loose - Broadcast(kModulus)).Carried();
       const Words negative = less[kLimbs - 1] >> 63;
       Words words[kBlstWords + 1] = {};

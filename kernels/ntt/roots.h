@@ -27,6 +27,8 @@ struct RootTables {
   const Fr* inverse;
 };
 
+inline RootTables HostRoots() { return {Roots().data(), InverseRoots().data()}; }
+
 // Reverses the bits of an index into `size` things, a power of two.
 constexpr uint32_t ReverseBits(uint32_t index, uint32_t size) {
   uint32_t reversed = 0;

@@ -31,6 +31,12 @@ class Tile {
 #endif
   }
 
+  // The same, for body(i, value i times `factor`). What the tile holds is then spent.
+  template <typename Body>
+  FK20_HD void ForEachScaled(uint32_t count, const Fr& factor, Body body) const {
+    ForEach(count, [&](uint32_t i) { body(i, values_[i] * factor); });
+  }
+
   // The tile holds polynomials of `size` coefficients each. Replaces number n by its values at the
   // leaves under node(n). See roots.h.
   template <typename Node>

@@ -45,8 +45,7 @@ struct InterpolateCells {
     });
     // The numbers were taken for Montgomery forms, so everything is still R times too small.
     const Fr scale = Fr::Reduce(inverse_of_l.montgomery());
-    tile.ForEach(count, [&](uint32_t x) {
-      const Fr coefficient = tile[x] * scale;
+    tile.ForEachScaled(count, scale, [&](uint32_t x, const Fr& coefficient) {
       remainders[first + x] = (x & (l - 1)) == 0 ? coefficient + offset : coefficient;
     });
   }
@@ -72,7 +71,10 @@ struct EvaluateCells {
     const uint32_t first_cell = first / geometry.l % (2 * geometry.k);
     tile.ForEach(Tile::kSize, [&](uint32_t x) { tile[x] = remainders[first + x]; });
     tile.Evaluate(roots, geometry.l, [&](uint32_t n) { return first_cell + n; });
-    tile.ForEach(Tile::kSize, [&](uint32_t x) { elements[first + x] = tile[x].ToBytes(); });
+    // The Montgomery form of a value over R is the plain number.
+    tile.ForEachScaled(Tile::kSize, Fr::FromMontgomery({1}), [&](uint32_t x, const Fr& value) {
+      elements[first + x] = Fr::Bytes(value.montgomery());
+    });
   }
 };
 

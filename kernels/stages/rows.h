@@ -43,7 +43,8 @@ struct InterpolateRows {
     };
     tile.ForEach(Tile::kSize, [&](uint32_t x) { tile[x] = remainders[place(x)]; });
     tile.Interpolate(roots, geometry.k, [](uint32_t) { return 0U; });
-    tile.ForEach(Tile::kSize, [&](uint32_t x) { coefficients[place(x)] = tile[x] * inverse_of_k; });
+    tile.ForEachScaled(Tile::kSize, inverse_of_k,
+                       [&](uint32_t x, const Fr& value) { coefficients[place(x)] = value; });
   }
 };
 

@@ -11,10 +11,15 @@
 FK20_BEGIN_FLAT
 namespace fk20 {
 
-// These two are long, so each is compiled once.
+// These three are long, so each is compiled once.
 template <typename F>
 Projective<F> AddInLanes(const Projective<F>& p, const Projective<F>& q) {
   return F::Run([&] { return Alone<F>::Add(p, q); });
+}
+
+template <typename F>
+Projective<F> AddInLanes(const Projective<F>& p, const F& x, const F& y) {
+  return F::Run([&] { return Alone<F>::Add(p, x, y); });
 }
 
 template <typename F>
@@ -35,7 +40,7 @@ void AddToBuckets(const Affine& point, const Digits& digits, std::span<Projectiv
   const F y = F(point.y).NegatedWhere([&](int lane) { return digits[lane] < 0; });
   const Point sum = AddInLanes<F>(
       {F::Gather(part(&Point::x)), F::Gather(part(&Point::y)), F::Gather(part(&Point::z))},
-      {F(point.x), y, F::One()});
+      F(point.x), y);
   sum.x.Scatter(part(&Point::x));
   sum.y.Scatter(part(&Point::y));
   sum.z.Scatter(part(&Point::z));

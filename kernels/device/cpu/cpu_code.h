@@ -62,6 +62,11 @@ class CpuCode {
   // The rows are as long as `sum`, which is a power of two.
   virtual void Combine(std::span<const WeightedRow> rows, std::span<Fr> sum) const = 0;
 
+  // As Tile::Interpolate, for as many cells as there are indices. The tile's other values must be
+  // set, and mean nothing afterwards.
+  virtual void Interpolate(Fr (&cells)[Tile::kSize], uint32_t l,
+                           std::span<const uint32_t> indices) const = 0;
+
   // From the values of e(X^2) + X o(X^2) at the first roots of ntt/roots.h, to those of
   // 2 (e + z o) at half as many.
   virtual void Halve(std::span<Fr> values, const Fr& z) const = 0;

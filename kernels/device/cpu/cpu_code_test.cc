@@ -140,7 +140,7 @@ TEST_P(CpuCodeTest, FoldsManyAffinePoints) {
 
 // The largest elements make the largest sums.
 TEST_P(CpuCodeTest, TransformsRowsOfEveryLength) {
-  const RootTables roots = {Roots().data(), InverseRoots().data()};
+  const RootTables roots = HostRoots();
   const Fr largest = Fr::FromMontgomery(Fr::Modulus() - Fr::Number{1});
   for (const auto& given :
        {random_.Scalars(kElementsPerBlob), std::vector(kElementsPerBlob, largest)}) {
@@ -149,14 +149,27 @@ TEST_P(CpuCodeTest, TransformsRowsOfEveryLength) {
       const auto expect_same = [&](auto make) {
         std::vector<Fr> found(2 * given.size(), Fr::Zero()), expected = found;
         RunTiles<Tile>(make(expected.data()), pool_);
-        const bool ran = code_.Run(make(found.data()), pool_);
-        EXPECT_EQ(ran, code_.lanes() > 1);
-        EXPECT_EQ(found == expected, ran) << k;
+        EXPECT_TRUE(code_.Run(make(found.data()), pool_));
+        EXPECT_TRUE(found == expected) << k;
       };
       expect_same(
-          [&](Fr* to) { return InterpolateRows{roots, geometry, Fr::One(), 1, given.data(), to}; });
+          [&](Fr* to) { return InterpolateRows{roots, geometry, given[0], 1, given.data(), to}; });
       expect_same(
           [&](Fr* to) { return EvaluateRows{roots, geometry, 1, {0, 2}, given.data(), to}; });
+    }
+  }
+}
+
+TEST_P(CpuCodeTest, InterpolatesAnyNumberOfCells) {
+  for (const uint32_t l : {1, 16, 64}) {
+    for (const uint32_t count : {1U, Tile::kSize / l / 2 + 1, Tile::kSize / l}) {
+      std::vector<uint32_t> indices(Tile::kSize / l);
+      for (uint32_t& index : indices) index = random_.Below(CellsPerBlob(l));
+      Fr found[Tile::kSize], expected[Tile::kSize];
+      for (uint32_t i = 0; i < Tile::kSize; ++i) found[i] = expected[i] = random_.Scalar();
+      Tile(expected).Interpolate(HostRoots(), l, [&](uint32_t n) { return indices[n]; });
+      code_.Interpolate(found, l, std::span(indices).first(count));
+      EXPECT_TRUE(std::equal(found, found + count * l, expected)) << l << ", " << count;
     }
   }
 }

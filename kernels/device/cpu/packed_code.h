@@ -74,6 +74,15 @@ class PackedCode final : public CpuCode {
     CombineInLanes<PackedFr<Isa>>(rows, sum);
   }
 
+  void Interpolate(Fr (&cells)[Tile::kSize], uint32_t l,
+                   std::span<const uint32_t> indices) const override {
+    if (indices.size() * l < Tile::kSize / 2) return ScalarCode().Interpolate(cells, l, indices);
+    const PackedTile<PackedFr<Isa>> tile(cells);
+    tile.Interpolate(HostRoots(), l,
+                     [&](uint32_t n) { return n < indices.size() ? indices[n] : 0; });
+    tile.Unpack();
+  }
+
   void Halve(std::span<Fr> values, const Fr& z) const override {
     if (values.size() / 2 < kLanes) return ScalarCode().Halve(values, z);
     HalveInLanes<PackedFr<Isa>>(values, z);

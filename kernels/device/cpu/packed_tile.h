@@ -9,11 +9,33 @@
 FK20_BEGIN_FLAT
 namespace fk20 {
 
-// A Tile whose transforms do eight butterflies at once. F is a PackedFr.
+// A Tile whose transforms do eight butterflies at once. F is a PackedFr. A transform leaves its
+// results in lanes, where the next may use them, until Unpack or a ForEach puts them in their
+// places.
 template <typename F>
 class PackedTile : public Tile {
  public:
-  using Tile::Tile;
+  explicit PackedTile(Fr (&storage)[kSize]) : Tile(storage) {}
+
+  void Unpack(const typename F::Factor& factor = {}) const {
+    if (layout_ == Layout::kNone) return;
+    for (uint32_t pack = 0; pack < kPacks; ++pack)
+      packs_[pack].Store([&](int lane) -> Fr& { return (*this)[Place(pack, lane)]; }, factor);
+    layout_ = Layout::kNone;
+  }
+
+  template <typename Body>
+  void ForEach(uint32_t count, Body body) const {
+    Unpack();
+    Tile::ForEach(count, body);
+  }
+
+  template <typename Body>
+  void ForEachScaled(uint32_t count, const Fr& factor, Body body) const {
+    if (layout_ == Layout::kNone) Pack(Layout::kNeighbours);
+    Unpack(typename F::Factor(factor));
+    Tile::ForEach(count, [&](uint32_t i) { body(i, (*this)[i]); });
+  }
 
   template <typename Node>
   void Evaluate(const RootTables& roots, uint32_t size, Node node) const {
@@ -46,35 +68,45 @@ class PackedTile : public Tile {
  private:
   static constexpr uint32_t kPacks = kSize / kLanes;
 
-  // The levels whose butterflies span `first` places, on to those that span `last`. No butterfly
-  // may cross lanes: so for short ones a lane holds an eighth of the tile, and for long ones a pack
-  // holds neighbours.
+  // No butterfly may cross lanes. So for short ones a lane holds an eighth of the tile, and for
+  // long ones a pack holds neighbours.
+  enum class Layout : uint8_t { kNone, kEighths, kNeighbours };
+
+  uint32_t Place(uint32_t pack, int lane) const {
+    return layout_ == Layout::kEighths ? pack + lane * kPacks : pack * kLanes + lane;
+  }
+
+  void Pack(Layout layout) const {
+    if (layout == layout_) return;
+    Unpack();
+    layout_ = layout;
+    F::Run([&]() FK20_FLAT_LAMBDA {
+      for (uint32_t pack = 0; pack < kPacks; ++pack)
+        packs_[pack] = F::Load([&](int lane) -> Fr& { return (*this)[Place(pack, lane)]; });
+    });
+  }
+
+  // The levels whose butterflies span `first` places, on to those that span `last`.
   template <typename Root, typename Butterfly>
   void Levels(uint32_t first, uint32_t last, Root root, Butterfly butterfly) const {
-    const uint32_t pack_stride = first < kPacks ? 1 : kLanes,
-                   lane_stride = first < kPacks ? kPacks : 1;
-    const auto place = [&](uint32_t pack, int lane) {
-      return pack * pack_stride + lane * lane_stride;
-    };
-    const auto lanes_of = [&](uint32_t pack) {
-      return [&, pack](int lane) -> Fr& { return (*this)[place(pack, lane)]; };
-    };
+    Pack(first < kPacks ? Layout::kEighths : Layout::kNeighbours);
     F::Run([&] {
-      F packs[kPacks];
-      for (uint32_t pack = 0; pack < kPacks; ++pack) packs[pack] = F::Load(lanes_of(pack));
       for (uint32_t half = first;; half = half < last ? 2 * half : half / 2) {
-        const uint32_t gap = half / pack_stride;
+        const uint32_t gap = half / Place(1, 0);
         for (uint32_t start = 0; start < kPacks; start += 2 * gap) {
           const F roots = F::Load([&](int lane) -> const Fr& {
-                            return *root(place(start, lane), half);
+                            return *root(Place(start, lane), half);
                           }).Carried();
-          for (uint32_t i = start; i < start + gap; ++i) butterfly(packs[i], packs[i + gap], roots);
+          for (uint32_t i = start; i < start + gap; ++i)
+            butterfly(packs_[i], packs_[i + gap], roots);
         }
         if (half == last) break;
       }
-      for (uint32_t pack = 0; pack < kPacks; ++pack) packs[pack].Store(lanes_of(pack));
     });
   }
+
+  mutable F packs_[kPacks];
+  mutable Layout layout_ = Layout::kNone;
 };
 
 }  // namespace fk20

@@ -1,5 +1,6 @@
 // One point at a time, on blst.
 #include <algorithm>
+#include <type_traits>
 #include <variant>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "kernels/device/cpu/cpu_code.h"
 #include "kernels/device/cpu/few_multiples.h"
 #include "kernels/device/cpu/many_multiples.h"
+#include "kernels/device/cpu/scalar_tile.h"
 #include "kernels/device/cpu/subgroup_batch.h"
 #include "kernels/device/cpu/table_stages.h"
 #include "kernels/ntt/roots.h"
@@ -22,7 +24,19 @@ struct LoneFp : Fp {
   static constexpr int kWidth = 1;
 
   LoneFp() = default;
-  LoneFp(const Fp& x) : Fp(x) {}  // NOLINT(google-explicit-constructor)
+  LoneFp(const Fp& x) { *this = x; }  // NOLINT(google-explicit-constructor)
+  LoneFp(const LoneFp&) = default;
+
+  // Word by word, as blst stores it: a wider load of a fresh result would stall the CPU.
+  LoneFp& operator=(const Fp& x) {
+    using Word [[gnu::may_alias]] = uint64_t;
+    FK20_UNROLL_ON_HOST
+    for (size_t i = 0; i < sizeof(Fp) / sizeof(Word); ++i)
+      reinterpret_cast<Word*>(this)[i] = reinterpret_cast<const volatile Word*>(&x)[i];
+    return *this;
+  }
+  LoneFp& operator=(const LoneFp& x) { return *this = static_cast<const Fp&>(x); }
+  LoneFp& operator*=(const Fp& x) { return *this = *this * x; }
 
   static auto Run(const auto& body) { return body(); }
   static LoneFp Load(auto source) { return source(0); }
@@ -47,11 +61,19 @@ class Scalar final : public CpuCode {
   uint32_t lanes() const override { return 1; }
 
   bool Run(const Stage& stage, ThreadPool& pool) const override {
-    const auto* fold = std::get_if<FoldPoints>(&stage);
-    const auto* sums = std::get_if<SumTableEntries>(&stage);
-    if (fold != nullptr) RunFold(*fold, pool);
-    if (sums != nullptr) RunInPacks<LoneFp>(*sums, pool);
-    return fold != nullptr || sums != nullptr;
+    const auto run = [&]<typename S>(const S& concrete) {
+      if constexpr (std::is_same_v<S, FoldPoints>) {
+        RunFold(concrete, pool);
+      } else if constexpr (std::is_same_v<S, SumTableEntries>) {
+        RunInPacks<LoneFp>(concrete, pool);
+      } else if constexpr (S::kKind == StageKind::kTile) {
+        RunTiles<ScalarTile>(concrete, pool);
+      } else {
+        return false;
+      }
+      return true;
+    };
+    return std::visit(run, stage);
   }
 
   // blst has shorter chains, but does not say as much about a bad point.
@@ -103,6 +125,13 @@ class Scalar final : public CpuCode {
     for (const auto& [weight, values] : rows) {
       for (size_t i = 0; i < sum.size(); ++i) sum[i] += weight * values[i];
     }
+  }
+
+  void Interpolate(Fr (&cells)[Tile::kSize], uint32_t l,
+                   std::span<const uint32_t> indices) const override {
+    ScalarTile(cells, indices.size() * l).Interpolate(HostRoots(), l, [&](uint32_t n) {
+      return indices[n];
+    });
   }
 
   // With the values a and b at x and -x, that at x^2 is a + b + z (a - b)/x.

@@ -12,7 +12,7 @@
 #include "kernels/base/status.h"
 #include "kernels/engine/runtime/inputs.h"
 #include "kernels/engine/verify/claim_points.h"
-#include "kernels/ntt/roots.h"
+#include "kernels/ntt/tile.h"
 
 namespace fk20 {
 namespace {
@@ -145,35 +145,24 @@ class Hearing {
   }
 
   std::vector<Fr> SumRemainders(const CellsByIndex& cells) const {
-    std::vector<const CellsByIndex::value_type*> indices;
-    for (const auto& index : cells) indices.push_back(&index);
-    std::vector<Fr> remainders(indices.size() * l_, Fr::Zero());
-    pool_.ForEach(indices.size(), [&](size_t n) {
-      const std::span own = std::span(remainders).subspan(n * l_, l_);
-      code_.Combine(indices[n]->second, own);
-      Interpolate(own, indices[n]->first);
+    std::vector<uint32_t> indices;
+    for (const auto& [index, rows] : cells) indices.push_back(index);
+    const size_t each = Tile::kSize / l_, tiles = (indices.size() + each - 1) / each;
+    std::vector<Fr> sums(tiles * l_, Fr::Zero());
+    pool_.ForEach(tiles, [&](size_t n) {
+      const auto own =
+          std::span(indices).subspan(n * each, std::min(each, indices.size() - n * each));
+      Fr tile[Tile::kSize] = {};
+      for (size_t i = 0; i < own.size(); ++i) code_.Combine(cells.at(own[i]), {tile + i * l_, l_});
+      code_.Interpolate(tile, l_, own);
+      for (size_t i = 0; i < own.size() * l_; ++i) sums[n * l_ + i % l_] += tile[i];
     });
+    for (size_t i = l_; i < sums.size(); ++i) sums[i % l_] += sums[i];
+    sums.resize(l_, Fr::Zero());
     // The values are still R times too small.
     const Fr scale = Fr::Reduce(Fr::FromInteger(l_).Inverse().montgomery());
-    std::vector<Fr> total(l_, Fr::Zero());
-    for (size_t i = 0; i < remainders.size(); ++i) total[i % l_] += remainders[i];
-    for (Fr& coefficient : total) coefficient *= scale;
-    return total;
-  }
-
-  // From the values at the leaves under a node of ntt/roots.h to the coefficients, times their
-  // count.
-  static void Interpolate(std::span<Fr> values, size_t node) {
-    const size_t half = values.size() / 2;
-    if (half == 0) return;
-    Interpolate(values.first(half), 2 * node);
-    Interpolate(values.last(half), 2 * node + 1);
-    const Fr root = InverseRoots()[2 * node];
-    for (size_t i = 0; i < half; ++i) {
-      const Fr a = values[i], b = values[half + i];
-      values[i] = a + b;
-      values[half + i] = (a - b) * root;
-    }
+    for (Fr& coefficient : sums) coefficient *= scale;
+    return sums;
   }
 
   const uint32_t l_;

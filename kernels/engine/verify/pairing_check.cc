@@ -14,6 +14,17 @@ namespace {
 constexpr size_t kWindowBits = 8;
 constexpr size_t kLargestCell = std::ranges::max(kCellSizes);
 
+// The multiples 1 to 2^(kWindowBits - 1) of each. blst takes stack in proportion to the points, so
+// it gets one at a time.
+std::vector<blst_p1_affine> MultiplesOf(std::span<const blst_p1_affine> points) {
+  std::vector<blst_p1_affine> table(points.size() << (kWindowBits - 1));
+  for (size_t i = 0; i < points.size(); ++i) {
+    const blst_p1_affine* const one[] = {&points[i], nullptr};
+    blst_p1s_mult_wbits_precompute(&table[i << (kWindowBits - 1)], kWindowBits, one, 1);
+  }
+  return table;
+}
+
 }  // namespace
 
 void ClaimSums::Add(const G1& more_left, const G1& more_right, std::span<const Fr> more_remainder) {
@@ -26,7 +37,7 @@ PairingCheck::PairingCheck(const TrustedSetup& setup, const CpuCode& code, Threa
     : setup_(setup),
       code_(code),
       pool_(pool),
-      multiples_(WindowTable(setup.g1().first(kLargestCell), kWindowBits)) {}
+      multiples_(MultiplesOf(setup.g1().first(kLargestCell))) {}
 
 bool PairingCheck::Holds(const ClaimSums& sums) const {
   return code_.Cancel({sums.left, setup_.lines(sums.remainder.size())},
