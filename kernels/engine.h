@@ -70,8 +70,7 @@ class Engine {
   virtual BatchLimits Limits(uint32_t cell_size) const = 0;
 
   // Cell proofs and blob proofs are computed for the whole batch if one item asks for them, so
-  // batch items that agree on those two outputs. The commitment and the cells cost next to nothing
-  // extra.
+  // batch items that agree on those two outputs. The commitment and the cells cost little extra.
   virtual Results<ProveResult> Prove(std::span<const ProveItem> items, Source source,
                                      uint32_t cell_size, Urgency urgency) = 0;
 

@@ -65,14 +65,17 @@ class Examination {
     return first;
   }
 
-  // From the second half of the cells, which holds none of the blob's own elements.
+  // From the second half of the cells, which holds none of the blob's own elements. With the
+  // commitment given, stage 4 goes without it.
   Status RecoverAndOpen(const ProveResult& proved) const {
     const ProveView half{.data = std::string_view(proved.cells).substr(kBytesPerBlob),
                          .cell_indices = std::span(indices_).last(indices_.size() / 2),
-                         .outputs = {.cells = true, .blob_proof = true}};
+                         .outputs = {.cell_proofs = true, .cells = true, .blob_proof = true},
+                         .challenge_commitment = proved.commitment};
     FK20_ASSIGN_OR_RETURN(const auto recovered, prover_.Prove({&half, 1}, Source::kCells, kNormal));
-    FK20_RETURN_IF_ERROR(
-        Expect(recovered[0].ok() && recovered[0]->cells == proved.cells, "recovery is wrong"));
+    FK20_RETURN_IF_ERROR(Expect(recovered[0].ok() && recovered[0]->cells == proved.cells &&
+                                    recovered[0]->cell_proofs == proved.cell_proofs,
+                                "recovery is wrong"));
 
     const BlobView claim{blob_, proved.commitment, recovered[0]->blob_proof};
     FK20_ASSIGN_OR_RETURN(const auto holds, judge_.VerifyBlobs({&claim, 1}, kNormal));

@@ -38,7 +38,7 @@ Plan PlanBases(uint32_t k) {
 //
 // With d = 2(i + j) + 1, the even cells take a convolution of the odd ones, and the odd cells the
 // very same convolution of the even ones.
-Plan PlanProofs(uint32_t k, const Strategy& strategy) {
+Plan PlanProofs(uint32_t k, const Strategy& strategy, bool commits) {
   const auto cell = [&](uint32_t exponent) { return ReverseBits(exponent % (2 * k), 2 * k); };
   const Fr two_over_k = Fr::FromInteger(k / 2).Inverse();
   std::vector<Fr> taps;
@@ -59,6 +59,7 @@ Plan PlanProofs(uint32_t k, const Strategy& strategy) {
       outputs[n] = circuit.Add(u[n], sums[i]);
     }
   }
+  if (!commits) return Compile(circuit, outputs);
 
   // By Parseval, the commitment is 2/k times the sum of s_j u_j over the first k cells.
   Circuit::Values terms;

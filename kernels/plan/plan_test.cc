@@ -73,6 +73,7 @@ TEST(PlanTest, EveryStrategyMatchesTwoFfts) {
     std::vector<Fr> u = Fft(product, 2 * k);
     for (Fr& x : u) x *= Fr::FromInteger(2).Inverse();
     std::vector<Fr> expected = Fft({product.begin(), product.begin() + k}, 2 * k);
+    EXPECT_EQ(Interpret(PlanProofs(k, {8, true}, /*commits=*/false), u), expected) << k;
     expected.push_back(product.back());
     for (const Strategy strategy : {Strategy{2}, {4}, {8}, {2, true}, {4, true}, {8, true}}) {
       EXPECT_EQ(Interpret(PlanProofs(k, strategy), u), expected)

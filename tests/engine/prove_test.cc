@@ -126,6 +126,16 @@ TEST_P(EngineTest, AFullBatchIsExact) {
   ExpectEverything(results.back(), known, 64);
 }
 
+TEST_P(EngineTest, AFullBatchWithoutCommitmentsIsExact) {
+  const Known first = Known::Seeded(6), last = Known::Seeded(7);
+  std::vector items(std::max<size_t>(engine().Limits(64).blobs, 2),
+                    first.Item({.cell_proofs = true}));
+  items.back() = last.Item({.cell_proofs = true});
+  const auto results = Prove(items);
+  EXPECT_TRUE(results.front()->cell_proofs == first.Proofs(64));
+  EXPECT_TRUE(results.back()->cell_proofs == last.Proofs(64));
+}
+
 TEST_P(EngineTest, EveryTableSizeGivesTheSameBytes) {
   const size_t most_mib = GetParam() == "cuda" ? 49152 : OnGpu() ? 1536 : 12;
   const Known known = Known::Seeded(6);

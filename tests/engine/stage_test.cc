@@ -107,7 +107,7 @@ class StageTest : public PlaceTest {
     if (plant)
       stream->Upload(buffers.coefficients + blobs * kElementsPerBlob - 1, &wrong, sizeof(Fr));
     steps.Extend();
-    steps.ProveCells();
+    steps.ProveCells(/*commits=*/true);
 
     const size_t l = cell_size, cells = CellsPerBlob(cell_size);
     const auto rows = Fetch(*stream, buffers.coefficients, blobs * kElementsPerBlob);

@@ -23,9 +23,10 @@ BlobBuffers::BlobBuffers(Workspace& workspace, const Resident& resident, size_t 
   if (resident.plans.empty()) {
     slots = workspace.Take<G1>(2 * blobs);
   } else {
-    const ResidentPlan& plan = resident.PlanFor(blobs);
+    const ResidentPlan& plan = resident.PlanFor(blobs, /*commits=*/true);
     msm = MsmBuffers(workspace, resident.shape, blobs * plan.inputs() * resident.geometry.l);
-    slots = workspace.Take<G1>(blobs * plan.slots());
+    slots =
+        workspace.Take<G1>(blobs * std::max(plan.slots(), resident.PlanFor(blobs, false).slots()));
   }
   cells = workspace.TakeMirror<Fr::Bytes>(elements);
   proofs = workspace.TakeMirror<CompressedPoint>(all_cells + blobs);
@@ -104,9 +105,9 @@ void BlobSteps::ComputeCells(uint32_t first_half) {
   buffers_.cells.Download(stream_, size_t{blobs_} * 2 * kElementsPerBlob);
 }
 
-void BlobSteps::ProveCells() {
-  const uint32_t cells = 2 * geometry_.k;
-  const ResidentPlan& plan = resident_.PlanFor(blobs_);
+void BlobSteps::ProveCells(bool commits) {
+  const uint32_t cells = 2 * geometry_.k, count = cells + commits;
+  const ResidentPlan& plan = resident_.PlanFor(blobs_, commits);
   RunMsms(stream_, resident_, buffers_.msm,
           {.blobs = blobs_,
            .cells = cells,
@@ -116,8 +117,8 @@ void BlobSteps::ProveCells() {
            .added_up = false,
            .results = buffers_.slots});
   const G1* points = plan.Run(stream_, buffers_.slots, blobs_);
-  stream_.Launch(CompressPoints{cells + 1, blobs_, points, buffers_.proofs.device});
-  buffers_.proofs.Download(stream_, size_t{blobs_} * (cells + 1));
+  stream_.Launch(CompressPoints{count, blobs_, points, buffers_.proofs.device});
+  buffers_.proofs.Download(stream_, size_t{blobs_} * count);
 }
 
 void BlobSteps::Divide() {

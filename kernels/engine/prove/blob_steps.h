@@ -31,7 +31,7 @@ struct BlobBuffers {
   G1* slots = nullptr;
 
   Mirror<Fr::Bytes> cells;              // [blob][2k][l]
-  Mirror<CompressedPoint> proofs;       // [blob][2k + 1]: the commitment comes last.
+  Mirror<CompressedPoint> proofs;       // [blob][2k], and one more if it commits.
   Mirror<CompressedPoint> commitments;  // From Commit.
   Mirror<Fr> points;                    // [blob]
   Mirror<Fr::Bytes> values;             // [blob]
@@ -55,8 +55,8 @@ class BlobSteps {
   void Extend(uint32_t first_half = 0);
   // Gives `cells`, from the given half on.
   void ComputeCells(uint32_t first_half);
-  // Stages 3 to 5. Gives `proofs`.
-  void ProveCells();
+  // Stages 3 to 5. Gives `proofs`: each blob's, and then its commitment if it `commits`.
+  void ProveCells(bool commits);
 
   // Divides by X minus `points`. Gives `values`.
   void Divide();

@@ -113,7 +113,7 @@ Status ProveBatch(Lane& lane, const Resident& resident, ThreadPool& pool, Source
     FK20_RETURN_IF_ERROR(lane.stream.Wait());
   }
   if (needs.cell_proofs) {
-    steps.ProveCells();
+    steps.ProveCells(needs.commitment);
   } else if (needs.commitment) {
     steps.Commit(0, blobs);
   }
@@ -134,7 +134,7 @@ Status ProveBatch(Lane& lane, const Resident& resident, ThreadPool& pool, Source
 
   const auto finish = [&](size_t i) -> Result<ProveResult> {
     const ProveView& item = items[batch[i]];
-    const CompressedPoint* proofs = buffers.proofs.host + i * (cells + 1);
+    const CompressedPoint* proofs = buffers.proofs.host + i * (cells + needs.commitment);
     const std::string_view commitment =
         BytesOf(needs.cell_proofs ? proofs + cells : buffers.commitments.host + i);
     buffers.points.host[i] = Fr::Zero();

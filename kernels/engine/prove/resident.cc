@@ -49,9 +49,14 @@ Status BuildTable(Arena& arena, Stream& stream, const TrustedSetup& setup, Geome
   return Status();
 }
 
-// From the fewest layers to the least work.
-constexpr Strategy kStrategies[] = {
-    {.toom_radix = 4}, {.toom_radix = 4, .splits = true}, {.toom_radix = 8, .splits = true}};
+// From the fewest layers to the least work. Where work is what counts, so does the commitment's.
+constexpr struct {
+  Strategy strategy;
+  bool commits = true;
+} kPlans[] = {{{.toom_radix = 4}},
+              {{.toom_radix = 4, .splits = true}},
+              {{.toom_radix = 8, .splits = true}},
+              {{.toom_radix = 8, .splits = true}, /*commits=*/false}};
 
 }  // namespace
 
@@ -77,18 +82,21 @@ Result<Resident> Resident::Create(Arena& arena, Stream& stream, const RootTables
 Status Resident::BuildTables(Arena& arena, Stream& stream, const TrustedSetup& setup) {
   FK20_ASSIGN_OR_RETURN(table.entries,
                         arena.Allocate<Affine>(table.comb.table_bytes() / sizeof(Affine)));
-  for (const Strategy& strategy : kStrategies) {
-    FK20_ASSIGN_OR_RETURN(ResidentPlan plan,
-                          ResidentPlan::Create(arena, stream, PlanProofs(geometry.k, strategy)));
+  for (const auto& [strategy, commits] : kPlans) {
+    FK20_ASSIGN_OR_RETURN(
+        ResidentPlan plan,
+        ResidentPlan::Create(arena, stream, PlanProofs(geometry.k, strategy, commits)));
     plans.push_back(std::move(plan));
   }
 
   return BuildTable(arena, stream, setup, geometry, table);
 }
 
-const ResidentPlan& Resident::PlanFor(uint32_t blobs) const {
-  return *std::ranges::min_element(
-      plans, {}, [&](const ResidentPlan& plan) { return plan.Time(shape, blobs); });
+const ResidentPlan& Resident::PlanFor(uint32_t blobs, bool commits) const {
+  return *std::ranges::min_element(plans, {}, [&](const ResidentPlan& plan) {
+    const bool unfit = plan.outputs() < 2 * geometry.k + commits;
+    return std::pair(unfit, plan.Time(shape, blobs));
+  });
 }
 
 uint32_t Resident::BatchSize() const {

@@ -12,6 +12,7 @@ constexpr double kAdditionsPerScaling = 110;
 Result<ResidentPlan> ResidentPlan::Create(Arena& arena, Stream& stream, const Plan& plan) {
   ResidentPlan result;
   result.inputs_ = plan.inputs;
+  result.outputs_ = plan.outputs;
   result.slots_ = plan.slots;
   result.layers_ = plan.layers;
   FK20_ASSIGN_OR_RETURN(result.adds_, arena.Copy<AddOp>(stream, plan.adds));

@@ -15,6 +15,7 @@ class ResidentPlan {
   static Result<ResidentPlan> Create(Arena& arena, Stream& stream, const Plan& plan);
 
   uint32_t inputs() const { return inputs_; }
+  uint32_t outputs() const { return outputs_; }
   uint32_t slots() const { return slots_; }
 
   // `slots` is [slot][column], and starts with the inputs. Returns the outputs, which lie within
@@ -29,7 +30,7 @@ class ResidentPlan {
 
   Stage LayerStage(const Plan::Layer& layer, G1* slots, uint32_t columns) const;
 
-  uint32_t inputs_ = 0, slots_ = 0;
+  uint32_t inputs_ = 0, outputs_ = 0, slots_ = 0;
   std::vector<Plan::Layer> layers_;
   const AddOp* adds_ = nullptr;
   const ScaleOp* scales_ = nullptr;

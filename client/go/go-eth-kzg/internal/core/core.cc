@@ -1,3 +1,3 @@
 // Go's cache sees only this file. ./dev lint --fix keeps here a digest of all that it includes:
-// a66225bf746a0fb483b6e0952d295d37
+// 30aeb4f5012f4d59679651b38fda64e0
 #include "../../../../c/libfk20.cc"  // NOLINT(bugprone-suspicious-include)
