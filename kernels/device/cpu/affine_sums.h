@@ -85,6 +85,11 @@ class AffineSums {
 
   template <typename Term>
   Pack Load(uint32_t pack, Term term) {
+    if constexpr (F::kWidth == 1) {  // Lanes wait for the second cache together.
+      const Affine* const soon = term(Index(pack + 2, 0)).point;
+      __builtin_prefetch(&soon->x);
+      __builtin_prefetch(&soon->y.montgomery().limb[4]);
+    }
     std::array<SignedPoint, F::kWidth> terms;
     for (int lane = 0; lane < F::kWidth; ++lane) {
       terms[lane] = term(Index(pack, lane));
