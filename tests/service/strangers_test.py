@@ -49,9 +49,14 @@ def test_unfinished_uploads_are_ended_and_cost_no_memory(server, port, path):
 
 
 def test_a_request_that_is_not_tiny_is_told_so(server):
-    for size in 1025, 1 << 20:
-        call = server.channel().unary_unary(CHECK).future(bytes(size))
-        assert_fails(call.result, "RESOURCE_EXHAUSTED", "1024 bytes")
+    def check(size):
+        return server.channel().unary_unary(CHECK).future(bytes(size))
+
+    assert_fails(check(1025).result, "RESOURCE_EXHAUSTED", "1024 bytes")
+    # One that is still arriving is cancelled if its refusal is slow to leave.
+    calls = (check(1 << 20) for _ in range(10))
+    told = next(call for call in calls if call.code() != grpc.StatusCode.CANCELLED)
+    assert_fails(told.result, "RESOURCE_EXHAUSTED", "1024 bytes")
 
 
 def test_on_a_connection_that_it_shares_only_the_strangers_call_is_ended(server):
