@@ -54,6 +54,9 @@ def service() -> dict[str, Any]:
     with Server("--self_check=off", binary=FAKE, env={"FK20_TEST_GPU_SHAPE": "1"}) as server:
         for name, flags in CALLS.items():
             results[f"{name}_transport"] = bench(server, *flags, "--check=0", check=False)
+    with Server(*FULL_SIZE_SERVER, "--self_check=all") as server:
+        results["sustained_checked"] = bench(server, *flood)
+        results["lone_checked"] = bench(server)
     with Server("--engine=cuda", "--table_mib=2048") as server:
         return results | {"sustained_2048": bench(server, *flood)}
 
