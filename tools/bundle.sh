@@ -26,7 +26,6 @@ for label in "${programs[@]}"; do
   copies+=("bazel-bin/${path/://}" "$root/${path/://}")
 done
 install -D -t "$root/client/c" bazel-bin/client/c/libfk20.so
-tests/benchmark/build_sidecars.sh "$root/client/c"
 tests/benchmark/build_peers.sh "$root/client/c"
 
 cp --parents tests/{service,benchmark,library}/*.py tests/client/{beacon,cli,documents}.py deploy/smoke_* kernels/{setup,field}/*.txt \

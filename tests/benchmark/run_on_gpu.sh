@@ -59,9 +59,9 @@ with_server() {
 step_library() { with_server python3 -m tests.benchmark.library; }
 
 time_sidecars() {
-  printf 'go-ethereum as published: ' && client/c/sidecar &&
-    printf 'with go-eth-kzg replaced: ' && client/c/sidecar_replaced &&
-    printf 'with the pure Go client: ' && client/c/sidecar pure
+  printf 'go-ethereum as published: ' && client/c/sidecar_published &&
+    printf 'with go-eth-kzg replaced: ' && client/c/sidecar_ours &&
+    printf 'with the pure Go client: ' && client/c/sidecar_published pure
 }
 
 step_sidecar() { with_server time_sidecars; }
