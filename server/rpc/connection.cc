@@ -18,10 +18,7 @@ Connection::Connection(uint64_t id, std::string peer, std::function<void()> hang
       hang_up_(std::move(hang_up)),
       last_heard_(Moment()) {}
 
-bool Connection::MayRead() const {
-  const uint64_t before = received_at_tick_;
-  return is_identified_ || closed_ || received_ - before < kStrangerBytesPerTick;
-}
+bool Connection::MayRead() const { return is_identified_ || closed_ || spent_ < granted_; }
 
 void Connection::WhenMayRead(absl::AnyInvocable<void()> read) {
   std::unique_lock lock(mutex_);
@@ -31,6 +28,7 @@ void Connection::WhenMayRead(absl::AnyInvocable<void()> read) {
 
 void Connection::OnRead(size_t bytes) {
   received_ += bytes;
+  spent_ += bytes;
   last_heard_ = Moment();
 }
 
@@ -55,7 +53,7 @@ std::optional<uint64_t> Connection::caller() const {
 }
 
 void Connection::Tick() {
-  received_at_tick_ = received_.load();
+  granted_ = std::min(granted_.load(), spent_.load()) + kStrangerBytesPerTick;
   Release(std::unique_lock(mutex_));
 }
 

@@ -16,8 +16,9 @@ namespace fk20 {
 // A connection is a stranger's until it has carried a call that the server knew the caller of.
 class Connection {
  public:
-  // A stranger is read from until it has sent this much, and then again after the next tick.
-  static constexpr size_t kStrangerBytesPerTick = 64 << 10;
+  // A stranger is read from only while it has credit, which each tick adds and none can save up.
+  // A call takes far longer than its bytes do, so it counts for more.
+  static constexpr size_t kStrangerBytesPerTick = 64 << 10, kBytesPerStrangerCall = 2 << 10;
   // The calls without a token that it may have open, whatever others do. A client has one, to
   // watch the server's health.
   static constexpr int kOwnPublicCalls = 2;
@@ -33,6 +34,7 @@ class Connection {
   bool MayRead() const;
   void WhenMayRead(absl::AnyInvocable<void()> read);
   void OnRead(size_t bytes);
+  void OnCall() { spent_ += kBytesPerStrangerCall; }
 
   void Close();
   bool closed() const { return closed_; }
@@ -65,7 +67,8 @@ class Connection {
   const uint64_t id_;
   const std::string peer_, host_;
   const std::function<void()> hang_up_;
-  std::atomic<uint64_t> received_ = 0, received_at_tick_ = 0, last_heard_;
+  std::atomic<uint64_t> received_ = 0, last_heard_;
+  std::atomic<uint64_t> spent_ = 0, granted_ = kStrangerBytesPerTick;
   std::atomic<bool> closed_ = false, is_identified_ = false;
   std::atomic<int> own_places_ = kOwnPublicCalls;
 

@@ -99,6 +99,16 @@ TEST_F(ConnectionsTest, AStrangerIsReadFromOnlySoFast) {
   EXPECT_EQ(reads, 3);
 }
 
+TEST_F(ConnectionsTest, AStrangerPaysForEachCallAndCannotSaveUp) {
+  Connection& connection = *all_[Add("a")];
+  for (int idle = 0; idle < 10; ++idle) connections_.Tick();
+  constexpr size_t kCalls = Connection::kStrangerBytesPerTick / Connection::kBytesPerStrangerCall;
+  for (size_t i = 0; i < 3 * kCalls; ++i) connection.OnCall();
+  int ticks = 0;
+  for (; !connection.MayRead(); ++ticks) connections_.Tick();
+  EXPECT_EQ(ticks, 3);
+}
+
 TEST_F(ConnectionsTest, ClosingEndsAWaitToRead) {
   Connection& connection = *all_[Add("a")];
   bool woke = false;

@@ -58,6 +58,7 @@ Reactor::Reactor(GrpcService& service, Connections& connections,
 }
 
 void Reactor::Begin(const absl::Status& accepted) {
+  if (connection_) connection_->OnCall();
   if (accepted.ok()) return call_->Start();
   if (connection_) ++connection_->refused_calls;
   Finish(accepted);
