@@ -1,6 +1,7 @@
 #include "server/serve.h"
 
 #include <malloc.h>
+#include <openssl/crypto.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -54,6 +55,8 @@ PortShares ShareDescriptors(const Config& config) {
 
 void PrepareProcess() {
   HoldSignals();
+  // gRPC's threads outlive main, and would race with OpenSSL as it takes itself apart.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
 
   // Gigabytes of blobs pass through the heap each second. By default glibc would return their pages
   // to the system at once, and fault them in again for the next request.

@@ -1,4 +1,5 @@
 #include <malloc.h>
+#include <openssl/crypto.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -81,6 +82,7 @@ void TuneAllocator() {
 }  // namespace fk20::cli
 
 int main(int argc, char** argv) {
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);  // gRPC's threads may still be using it.
   // What gRPC logs comes back in a call's status too.
   absl::InitializeLog();
   absl::SetStderrThreshold(std::getenv("GRPC_VERBOSITY") ? absl::LogSeverityAtLeast::kInfo
