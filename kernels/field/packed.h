@@ -78,23 +78,25 @@ class Packed {
     return LoadFrom(sources);
   }
 
-  // What Store multiplies by, which costs it nothing.
+  // Lane i goes to target(i).
+  template <typename Target>
+  void Store(Target target) const {
+    InBlstForm().Write(target);
+  }
+
   class Factor {
    public:
-    constexpr Factor() = default;
     explicit Factor(const Element& x) : limbs_(IfmaLimbs<kLimbs>(x.montgomery())) {}
 
    private:
     friend Packed;
-    std::array<int64_t, PackedPrime<Prime>::kLimbs> limbs_ = kBlstOne;
+    std::array<int64_t, PackedPrime<Prime>::kLimbs> limbs_;
   };
 
-  // Lane i goes to target(i).
+  // The same, times `factor`. That one product also changes the form.
   template <typename Target>
-  void Store(Target target, const Factor& factor = {}) const {
-    std::array<Element*, kWidth> targets;
-    for (int lane = 0; lane < kWidth; ++lane) targets[lane] = &target(lane);
-    StoreTo(targets, factor);
+  void Store(Target target, const Factor& factor) const {
+    Run([&] { return TimesReduced(Broadcast(factor.limbs_)); }).Write(target);
   }
 
   // Lane i is that of source(i), a reference to a Packed.
@@ -203,7 +205,6 @@ class Packed {
   static constexpr int kShift = kIfmaBits * kLimbs - 64 * kBlstWords;  // From blst's R to this one.
   static constexpr auto kModulus = IfmaLimbs<kLimbs>(Prime::kModulus);
   static constexpr auto kBias = IfmaLimbs<kLimbs>(Prime::kModulus, PackedPrime<Prime>::kBiasBits);
-  static constexpr auto kBlstOne = IfmaLimbs<kLimbs>(Montgomery<Prime>::kR);
   static constexpr auto kOne =
       IfmaLimbs<kLimbs>(ShiftLeftModulo(Montgomery<Prime>::kR, kShift, Prime::kModulus));
 
@@ -232,17 +233,24 @@ class Packed {
       return square;
     }
 
-    // Montgomery's: adds the multiple of p that clears the low half, and returns the high half.
+    static Wide Shifted(const Packed& a, int bits) {
+      Wide shifted;
+      shifted.AddRow(0, Words{} + (int64_t{1} << bits), a, 0);
+      return shifted;
+    }
+
+    // Montgomery's: adds the multiple of m that clears the low columns, and returns the next ones.
+    template <int kLow = kLimbs>
     Packed Reduce() {
       const Packed modulus = Broadcast(kModulus);
       FK20_UNROLL_ON_HOST
-      for (int i = 0; i < kLimbs; ++i) {
+      for (int i = 0; i < kLow; ++i) {
         Words factor = {};
         Isa::AddLow(factor, column_[i], Words{} + PackedPrime<Prime>::kMinusInverse);
         AddRow(i, factor, modulus, 0);
         column_[i + 1] += column_[i] >> kIfmaBits;
       }
-      return Each([&](Words& x, int i) { x = column_[kLimbs + i]; });
+      return Each([&](Words& x, int i) { x = column_[kLow + i]; });
     }
 
    private:
@@ -315,9 +323,22 @@ class Packed {
     });
   }
 
-  void StoreTo(const std::array<Element*, kWidth>& targets, const Factor& factor) const {
+  // The number over 2^kShift, which is below 2m.
+  Packed InBlstForm() const {
+    return Run([&] { return Wide::Shifted(Reduced(), kIfmaBits - kShift).template Reduce<1>(); });
+  }
+
+  // For a number from 0 to 2m.
+  template <typename Target>
+  void Write(Target target) const {
+    std::array<Element*, kWidth> targets;
+    for (int lane = 0; lane < kWidth; ++lane) targets[lane] = &target(lane);
+    WriteTo(targets);
+  }
+
+  void WriteTo(const std::array<Element*, kWidth>& targets) const {
     Run([&] {
-      const Packed loose = TimesReduced(Broadcast(factor.limbs_)).Carried();
+      const Packed loose = Carried();
       const Packed less = (loose - Broadcast(kModulus)).Carried();
       const Words negative = less[kLimbs - 1] >> 63;
       Words words[kBlstWords + 1] = {};

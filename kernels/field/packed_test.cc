@@ -69,5 +69,10 @@ TEST(PackedTest, CarriedSumsOfThreeHundredFit) {
   });
 }
 
+TEST(PackedTest, TheLargestSumsCanBeStoredAsTheyAre) {
+  ExpectSame([](const auto& a, const auto& b) { return (a * b).template Times<40>(); });
+  ExpectSame([](const auto& a, const auto& b) { return -(a * b).template Times<40>(); });
+}
+
 }  // namespace
 }  // namespace fk20::testing

@@ -22,8 +22,8 @@ struct SignedPoint {
 template <typename F>
 class AffineSums {
  public:
-  // The inversion then costs an eighth of the additions, and they fit a core's second cache.
-  static constexpr uint32_t kMost = 512;
+  // The inversion then costs a few percent of the additions, and they fit a core's second cache.
+  static constexpr uint32_t kMost = F::kWidth > 1 ? 1024 : 512;
 
   // Sum i < count starts as term(i), a SignedPoint.
   template <typename Term>

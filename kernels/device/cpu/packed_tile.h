@@ -17,10 +17,11 @@ class PackedTile : public Tile {
  public:
   explicit PackedTile(Fr (&storage)[kSize]) : Tile(storage) {}
 
-  void Unpack(const typename F::Factor& factor = {}) const {
+  // With a Factor, or with none.
+  void Unpack(const auto&... factor) const {
     if (layout_ == Layout::kNone) return;
     for (uint32_t pack = 0; pack < kPacks; ++pack)
-      packs_[pack].Store([&](int lane) -> Fr& { return (*this)[Place(pack, lane)]; }, factor);
+      packs_[pack].Store([&](int lane) -> Fr& { return (*this)[Place(pack, lane)]; }, factor...);
     layout_ = Layout::kNone;
   }
 
