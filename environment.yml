@@ -8,10 +8,10 @@ dependencies:
   - bazel=7.7.1
   - gxx_linux-64=14.3.0
   - sysroot_linux-64=2.28
-  - cuda-version=13.0
-  - cuda-nvcc-tools=13.0.88
-  - cuda-nvcc-impl=13.0.88
-  - cuda-cudart-static=13.0.96
+  - cuda-version=12.9
+  - cuda-nvcc-tools=12.9.86
+  - cuda-nvcc-impl=12.9.86
+  - cuda-cudart-static=12.9.79
   - patchelf=0.19.2
   - xz=5.8.3
   # Libraries

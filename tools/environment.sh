@@ -21,7 +21,7 @@ install_environment() {
     echo "dev: installing $file into $prefix" >&2
     rm -rf "$prefix"
     # nvcc needs no driver, but the solver refuses it beside an old one unless it is told otherwise.
-    if ! CONDA_OVERRIDE_CUDA=13.0 "$installer" env create --yes --prefix "$prefix" --file "$file" &>"$prefix.log"; then
+    if ! CONDA_OVERRIDE_CUDA=12.9 "$installer" env create --yes --prefix "$prefix" --file "$file" &>"$prefix.log"; then
       tail -n 20 "$prefix.log" >&2
       echo "dev: could not install $file; the whole log is $prefix.log" >&2
       exit 1

@@ -24,7 +24,7 @@ def dev(folder, *arguments, **programs):
 
 
 # Like the real one, it refuses nvcc beside an old driver.
-MICROMAMBA = f"""[ "${{CONDA_OVERRIDE_CUDA%.*}}" -ge 13 ] && mkdir -p "$5/bin" &&
+MICROMAMBA = f"""[ "${{CONDA_OVERRIDE_CUDA%.*}}" -ge 12 ] && mkdir -p "$5/bin" &&
 ln -s {os.environ["CONDA_PREFIX"]}/bin/nvcc "$5/bin" """
 
 

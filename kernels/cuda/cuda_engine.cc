@@ -36,7 +36,7 @@ absl::StatusOr<int> CountCudaDevices() {
   if (driver / 1000 < CUDART_VERSION / 1000) {
     return absl::FailedPreconditionError(absl::StrFormat(
         "no usable GPU: the NVIDIA driver is too old: it supports CUDA %d.%d, and CUDA %d needs "
-        "driver 580 or later",
+        "driver 525 or later",
         driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000));
   }
   const cudaError_t error = cudaGetDeviceCount(&count);

@@ -10,6 +10,10 @@
 #include "kernels/field/primes.h"
 
 namespace fk20 {
+
+// Whether T's first 24 bytes also stand for themselves times 2^192, as in Karatsuba's method.
+enum class LowestQuarter : uint8_t { kOnce, kTwice };
+
 namespace byte_matrix_internal {
 
 inline constexpr int kRows = 44, kSize = 48;
@@ -24,21 +28,25 @@ struct Fragments {
   Limbs<4> words[5][kWarpThreads];
 };
 
-constexpr Matrix MakeMatrix() {
+constexpr Matrix MakeMatrix(LowestQuarter lowest) {
   constexpr auto kTwoToMinus352 = Limbs<12>::FromHex(
       "19de6e246b7aa21c07a82ca9b066f02de2e2e7f32a6577d4"
       "d47580cf60f41fbe02c5f81331608b913d118d0530c734fe");
+  constexpr auto kPlusTwoToMinus160 = Limbs<12>::FromHex(
+      "1445425171c4c3f845f3bcf68365528f657ff3a97b11b916"
+      "9c191be41333d6e9969dff8b0d93f58d1635a0e638c7d003");
   Matrix matrix = {};
-  Limbs<12> k = kTwoToMinus352;
+  Limbs<12> k = lowest == LowestQuarter::kOnce ? kTwoToMinus352 : kPlusTwoToMinus160;
   for (int j = 0; j < kRows; ++j, k = ShiftLeftModulo(k, 8, BasePrime::kModulus)) {
+    if (j == kSize / 2) k = ShiftLeftModulo(kTwoToMinus352, 8 * j, BasePrime::kModulus);
     for (int i = 0; i < kSize; ++i) matrix.byte[j][i] = k[i / 4] >> (i % 4 * 8) & 0xff;
   }
   return matrix;
 }
 
 // The columns are dealt out so that a thread's results are twelve neighbours.
-constexpr Fragments MakeFragments() {
-  const Matrix matrix = MakeMatrix();
+constexpr Fragments MakeFragments(LowestQuarter lowest) {
+  const Matrix matrix = MakeMatrix(lowest);
   Fragments fragments = {};
   for (int word = 0; word < 18; ++word) {
     for (uint32_t lane = 0; lane < kWarpThreads; ++lane) {
@@ -65,14 +73,10 @@ class ByteMatrix {
   };
 
 #ifdef __CUDA_ARCH__
-  __device__ __forceinline__ static Quarters Apply(const Limbs<24>& t) {
-    // Operands and results change threads here. The two spare places avoid bank conflicts.
-    struct Exchange {
-      Limbs<4> bytes[3][kWarpThreads], quarters[4][kWarpThreads + 2];
-    };
-    __shared__ Exchange exchanges[kBlockThreads / kWarpThreads];
-    static constexpr auto kFragments = byte_matrix_internal::MakeFragments();
-    Exchange& exchange = exchanges[threadIdx.x / kWarpThreads];
+  template <LowestQuarter kLowest>
+  __device__ __forceinline__ static Quarters Apply(const Limbs<12>& t) {
+    static constexpr auto kFragments = byte_matrix_internal::MakeFragments(kLowest);
+    Exchange& exchange = WarpsExchange();
     const uint32_t lane = threadIdx.x % kWarpThreads;
 
     exchange.bytes[0][lane] = t.Slice<0, 4>();
@@ -112,8 +116,9 @@ class ByteMatrix {
              exchange.quarters[3][lane]}};
   }
 #else
-  static Quarters Apply(const Limbs<24>& t) {
-    static constexpr auto kMatrix = byte_matrix_internal::MakeMatrix();
+  template <LowestQuarter kLowest>
+  static Quarters Apply(const Limbs<12>& t) {
+    static constexpr auto kMatrix = byte_matrix_internal::MakeMatrix(kLowest);
     uint32_t columns[4][12] = {};
     for (int j = 0; j < byte_matrix_internal::kSize; ++j) {
       const uint8_t byte = t[j / 4] >> (j % 4 * 8) & 0xff;
@@ -130,10 +135,7 @@ class ByteMatrix {
   FK20_HD static Limbs<4> Join(const uint32_t (&columns)[12]) {
     uint32_t pairs[6];
     FK20_UNROLL
-    for (int i = 0; i < 6; ++i) {
-      // This rotation equals a shift, which the compiler would hand to the busy multiplier.
-      pairs[i] = columns[2 * i] + ShiftLeft(columns[2 * i + 1], columns[2 * i + 1], 8);
-    }
+    for (int i = 0; i < 6; ++i) pairs[i] = columns[2 * i] + columns[2 * i + 1] * 256;
     return Limbs<4>{pairs[0], pairs[2], pairs[4], pairs[5] >> 16} +
            Limbs<4>{pairs[1] << 16, ShiftLeft(pairs[3], pairs[1], 16),
                     ShiftLeft(pairs[5], pairs[3], 16)};
@@ -149,6 +151,15 @@ class ByteMatrix {
   }
 
 #ifdef __CUDA_ARCH__
+  // Operands and results change threads here. The two spare places avoid bank conflicts.
+  struct Exchange {
+    Limbs<4> bytes[3][kWarpThreads], quarters[4][kWarpThreads + 2];
+  };
+  __device__ __forceinline__ static Exchange& WarpsExchange() {
+    __shared__ Exchange exchanges[kBlockThreads / kWarpThreads];
+    return exchanges[threadIdx.x / kWarpThreads];
+  }
+
   // Four tiles of eight rows, as mma wants its first operand. Each thread names one row.
   __device__ __forceinline__ static Limbs<4> LoadTiles(const Limbs<4>* row) {
     Limbs<4> words;

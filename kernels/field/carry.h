@@ -56,6 +56,23 @@ class CarryChain {
 #endif
   }
 
+  FK20_HD uint32_t SubtractIf(bool condition, uint32_t a, uint32_t b) {
+#ifdef __CUDA_ARCH__
+    if (Continue()) {
+      asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p subc.cc.u32 %0, %0, %1; }"
+                   : "+r"(a)
+                   : "r"(b), "r"(uint32_t{condition}));
+    } else {
+      asm volatile("{ .reg .pred p; setp.ne.u32 p, %2, 0; @p sub.cc.u32 %0, %0, %1; }"
+                   : "+r"(a)
+                   : "r"(b), "r"(uint32_t{condition}));
+    }
+    return a;
+#else
+    return condition ? Subtract(a, b) : a;
+#endif
+  }
+
   // (high, low) += a * b. ptxas fuses the pair into one wide multiply-add.
   FK20_HD void MultiplyAdd(uint32_t& low, uint32_t& high, uint32_t a, uint32_t b) {
 #ifdef __CUDA_ARCH__

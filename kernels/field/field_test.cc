@@ -21,9 +21,16 @@ std::vector<typename F::Number> Samples() {
   using Number = typename F::Number;
   const Number m = F::Modulus(), one = {1};
   std::vector<Number> samples = {{}, one, {2}, m - one, m - one - one, m, m + one, Number{} - one};
-  // Those whose Montgomery forms are edge values.
-  for (const Number& form : {one, m - one}) {
-    samples.push_back(F::FromMontgomery(form).ToCanonical());
+  // Those whose Montgomery forms are edge values, or have such halves for Karatsuba's method.
+  samples.push_back(F::FromMontgomery(m - one).ToCanonical());
+  constexpr int kHalf = sizeof(Number) / 8;
+  const Limbs<kHalf> none = {}, unit = {1};
+  for (const auto& upper : {none, unit, m.template Slice<kHalf, kHalf>() - unit}) {
+    for (const auto& lower : {none, none - unit, upper - unit, upper, upper + unit}) {
+      Number form;
+      for (int i = 0; i < 2 * kHalf; ++i) form[i] = i < kHalf ? lower[i] : upper[i - kHalf];
+      samples.push_back(F::FromMontgomery(form).ToCanonical());
+    }
   }
   Random random(1);
   for (size_t i = 0; i < std::size(m.limb); ++i) {

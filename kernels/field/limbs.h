@@ -55,20 +55,16 @@ struct alignas(16) Limbs {
     return a.SubtractBorrows(b);
   }
 
-  // Adds `other` to the top limbs, if `condition` holds. That takes no branch.
-  template <int M>
-  FK20_HD void AddIf(bool condition, const Limbs<M>& other) {
+  // These two take no branch.
+  FK20_HD void AddIf(bool condition, const Limbs& other) {
     CarryChain chain;
     FK20_UNROLL
-    for (int i = N - M; i < N; ++i) limb[i] = chain.AddIf(condition, limb[i], other[i - (N - M)]);
+    for (int i = 0; i < N; ++i) limb[i] = chain.AddIf(condition, limb[i], other[i]);
   }
-
-  // Adds in place, and says whether that wrapped around.
-  FK20_HD bool AddCarries(const Limbs& other) {
+  FK20_HD void SubtractIf(bool condition, const Limbs& other) {
     CarryChain chain;
     FK20_UNROLL
-    for (int i = 0; i < N; ++i) limb[i] = chain.Add(limb[i], other[i]);
-    return chain.Add(0, 0) != 0;
+    for (int i = 0; i < N; ++i) limb[i] = chain.SubtractIf(condition, limb[i], other[i]);
   }
 
   // Subtracts in place, and says whether that wrapped around.
@@ -79,12 +75,12 @@ struct alignas(16) Limbs {
     return chain.Borrowed();
   }
 
-  // Limbs kFirst to kFirst + kCount - 1, as a number.
+  // Limbs kFirst to kFirst + kCount - 1, as a number. Those past the end are zero.
   template <int kFirst, int kCount>
   FK20_HD Limbs<kCount> Slice() const {
     Limbs<kCount> result;
     FK20_UNROLL
-    for (int i = 0; i < kCount; ++i) result[i] = limb[kFirst + i];
+    for (int i = 0; i < kCount; ++i) result[i] = kFirst + i < N ? limb[kFirst + i] : 0;
     return result;
   }
 };

@@ -25,6 +25,14 @@ class RowSum {
     }
   }
 
+  // The same, with an addend of N limbs or of N + 1.
+  template <int M>
+  FK20_HD RowSum(const Limbs<N>& a, uint32_t word, const Limbs<M>& addend) {
+    FK20_UNROLL
+    for (int j = 0; j < M; ++j) part_[0][j] = addend[j];
+    AddRow(0, a, word);
+  }
+
   // Adds a * word * 2^(32i), leaving out the limbs of `a` below `first`.
   FK20_HD void AddRow(int i, const Limbs<N>& a, uint32_t word, int first = 0) {
     AddRow(i, a, word, first, CarryChain());

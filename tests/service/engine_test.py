@@ -34,7 +34,7 @@ def test_an_old_driver_is_named_in_one_line_and_the_cpu_does_not_take_the_gpus_t
     driver = {"LD_PRELOAD": os.path.abspath("tests/service/libold_driver.so")}
     with Server("--engine=auto", "--table_mib=40000", env=driver) as server:
         [line] = [line for line in server.log().splitlines() if "driver" in line]
-        assert "the NVIDIA driver is too old: it supports CUDA 12.4" in line
+        assert "the NVIDIA driver is too old: it supports CUDA 11.8" in line
         assert int(*re.findall(r"(\d+) MiB of tables", server.log())) <= 256
 
 

@@ -24,7 +24,7 @@ def _cuda_objects_impl(ctx):
         "--expt-relaxed-constexpr",
         "-Werror=all-warnings",
         "-Xcompiler=-fPIC,-Wall,-Wextra,-Werror",
-        "-Xfatbin=-compress-all",
+        "-Xfatbin=-compress-all",  # Any --compress-mode would need driver 550.
         "-I.",
         "-isystem=%s/include" % PREFIX,
     ] + ctx.var.get("nvcc_flags", "").split(",")

@@ -13,7 +13,8 @@
 
 namespace fk20 {
 
-// Three blocks on a multiprocessor leave 168 registers for each thread.
+// Three blocks on a multiprocessor leave 168 registers for each thread, and four leave 128.
+template <typename S>
 inline constexpr uint32_t kBlocksPerMultiprocessor = 3;
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 10 * FK20_HOPPER
@@ -30,7 +31,7 @@ __device__ __forceinline__ void AwaitLastKernel() {
 }
 
 template <typename S>
-__global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor)
+__global__ void __launch_bounds__(kBlockThreads, kBlocksPerMultiprocessor<S>)
     RunThreads(const __grid_constant__ S stage, uint32_t size) {
   AwaitLastKernel();
   const uint32_t i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -46,7 +47,8 @@ __global__ void __launch_bounds__(Tile::kThreads) RunTiles(const __grid_constant
 
 // A team is quick only if it has the registers to keep many shuffles in flight.
 template <typename S, typename Law>
-__global__ void __launch_bounds__(kBlockThreads, Law::kThreads == 1 ? kBlocksPerMultiprocessor : 1)
+__global__ void __launch_bounds__(kBlockThreads,
+                                  Law::kThreads == 1 ? kBlocksPerMultiprocessor<S> : 1)
     RunPoints(const __grid_constant__ S stage, Extent extent, uint32_t row_warps) {
   AwaitLastKernel();
   // The shuffle tells the compiler that a warp's threads agree.

@@ -3,6 +3,10 @@
 
 namespace fk20 {
 
+// Its sum lies in shared memory.
+template <>
+inline constexpr uint32_t kBlocksPerMultiprocessor<SumTableEntries> = 4;
+
 template struct Kernel<SumTableEntries>;
 
 }  // namespace fk20
