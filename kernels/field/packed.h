@@ -175,7 +175,7 @@ class Packed {
     });
   }
 
-  // In Fp, 264 multiply-adds; a square takes 208, and a sum of two products 392.
+  // In Fp, 256 multiply-adds; a square takes 200, and a sum of two products 384.
   Packed operator*(const Packed& b) const {
     return Run([&] {
       Wide product;
@@ -247,8 +247,10 @@ class Packed {
       for (int i = 0; i < kLow; ++i) {
         Words factor = {};
         Isa::AddLow(factor, column_[i], Words{} + PackedPrime<Prime>::kMinusInverse);
-        AddRow(i, factor, modulus, 0);
-        column_[i + 1] += column_[i] >> kIfmaBits;
+        // The low half of the first term would only round the column up.
+        column_[i + 1] += (column_[i] + kIfmaMask) >> kIfmaBits;
+        Isa::AddHigh(column_[i + 1], factor, modulus[0]);
+        AddRow(i, factor, modulus, 1);
       }
       return Each([&](Words& x, int i) { x = column_[kLow + i]; });
     }

@@ -35,7 +35,7 @@ struct PackedFp2 {
     return {F::Pick(a.re, b.re, picks), F::Pick(a.im, b.im, picks)};
   }
 
-  // 384 multiply-adds for each product, and 272 to reduce the sum. With n products, its parts are
+  // 384 multiply-adds for each product, and 256 to reduce the sum. With n products, its parts are
   // below 2p in size, and their limbs below 34n * 2^52.
   static PackedFp2 Sum(std::span<const PickedProduct> products, Factors left, Factors right) {
     return F::Run([&]() FK20_FLAT_LAMBDA {

@@ -76,8 +76,9 @@ struct TransposeDigits {
   FK20_HD static void Transpose(uint32_t (&square)[32]) {
     constexpr uint32_t kLowBlocks = ~0U / ((1U << kBlock) + 1);
     FK20_UNROLL
-    for (uint32_t i = 0; i < 32; ++i) {
-      if ((i & kBlock) != 0) continue;
+    FK20_UNROLL_ON_HOST
+    for (uint32_t pair = 0; pair < 16; ++pair) {
+      const uint32_t i = pair / kBlock * kBlock + pair;
       const uint32_t change = (square[i] >> kBlock ^ square[i | kBlock]) & kLowBlocks;
       square[i] ^= change << kBlock;
       square[i | kBlock] ^= change;

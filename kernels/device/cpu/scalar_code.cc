@@ -10,6 +10,7 @@
 #include "kernels/device/cpu/affine_fold.h"
 #include "kernels/device/cpu/cpu_code.h"
 #include "kernels/device/cpu/few_multiples.h"
+#include "kernels/device/cpu/lone_fp.h"
 #include "kernels/device/cpu/many_multiples.h"
 #include "kernels/device/cpu/scalar_tile.h"
 #include "kernels/device/cpu/subgroup_batch.h"
@@ -18,37 +19,6 @@
 
 namespace fk20 {
 namespace {
-
-// A pack of one.
-struct LoneFp : Fp {
-  static constexpr int kWidth = 1;
-
-  LoneFp() = default;
-  LoneFp(const Fp& x) { *this = x; }  // NOLINT(google-explicit-constructor)
-  LoneFp(const LoneFp&) = default;
-
-  // Word by word, as blst stores it: a wider load of a fresh result would stall the CPU.
-  LoneFp& operator=(const Fp& x) {
-    using Word [[gnu::may_alias]] = uint64_t;
-    FK20_UNROLL_ON_HOST
-    for (size_t i = 0; i < sizeof(Fp) / sizeof(Word); ++i)
-      reinterpret_cast<Word*>(this)[i] = reinterpret_cast<const volatile Word*>(&x)[i];
-    return *this;
-  }
-  LoneFp& operator=(const LoneFp& x) { return *this = static_cast<const Fp&>(x); }
-  LoneFp& operator*=(const Fp& x) { return *this = *this * x; }
-
-  static auto Run(const auto& body) { return body(); }
-  static LoneFp Load(auto source) { return source(0); }
-  void Store(auto target) const { target(0) = *this; }
-  LoneFp NegatedWhere(auto holds) const {
-    LoneFp result;
-    blst_fp_cneg(reinterpret_cast<blst_fp*>(&result), reinterpret_cast<const blst_fp*>(this),
-                 holds(0));
-    return result;
-  }
-  const LoneFp& Carried() const { return *this; }
-};
 
 void RunFold(const FoldPoints& stage, ThreadPool& pool) {
   const std::vector<uint32_t> left = FoldAffinePoints<LoneFp>(stage, pool);

@@ -17,35 +17,34 @@ namespace fk20 {
 
 template <typename F>
 void RunInPacks(const SumTableEntries& stage, ThreadPool& pool) {
-  constexpr uint32_t kBlock = AffineSums<F>::kMost;
-  const uint32_t items = stage.extent().columns, blocks = (items + kBlock - 1) / kBlock;
+  // Full blocks are the least work, but each thread should have two.
+  constexpr uint32_t kMost = AffineSums<F>::kMost;
+  const uint32_t items = stage.extent().columns;
+  const uint32_t block = items >= 2 * kMost * pool.threads() ? kMost : kMost / 2;
+  const uint32_t blocks = (items + block - 1) / block;
   pool.ForEach(size_t{stage.parts} * blocks, [&](uint32_t task) {
-    const uint32_t part = task / blocks, first = task % blocks * kBlock;
-    const uint32_t count = std::min(kBlock, items - first);
+    const uint32_t part = task / blocks, first = task % blocks * block;
+    const uint32_t count = std::min(block, items - first);
     std::vector<SumTableEntries::Picks> picks;
     picks.reserve(count);
     for (uint32_t n = 0; n < count; ++n) picks.push_back(stage.PicksOf(part, first + n));
 
-    std::vector<SignedPoint> picked(count);
-    const auto term = [&](uint32_t n) { return picked[n]; };
     const auto sums = std::make_unique_for_overwrite<AffineSums<F>>();
     F::Run([&] {
       // From local copies, the compiler finds a round's group once for all the sums.
       const Comb comb = stage.table.comb;
       const uint32_t begin = picks.front().first, end = picks.front().end;
-      // Picking an entry also asks for it, so that is done a round ahead.
-      const auto pick = [&](uint32_t n, uint32_t round) {
+      uint32_t round = begin;
+      const auto term = [&](uint32_t n) {
         const SumTableEntries::Picks own = {comb, picks[n].entries, picks[n].digits, begin, end};
         const auto [entry, negated] = own[round];
-        picked[n] = {entry, negated};
+        return SignedPoint{entry, negated};
       };
-      for (uint32_t n = 0; n < count; ++n) pick(n, begin);
       sums->Start(count, term);
-      for (uint32_t n = 0; n < count; ++n) pick(n, begin + 1);
-      for (uint32_t round = begin + 1;; ++round) {
+      for (++round;; ++round) {
         if (picks.front().EndsLambdaHalf(round)) sums->MultiplyByLambda();
         if (round == end) break;
-        sums->Add(term, [&](uint32_t n) { pick(n, round + 1); });
+        sums->Add(term);
       }
       sums->Store([&](uint32_t n) -> G1& { return stage.SumOf(part, first + n); });
     });
