@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The GPU bundle's entry point: run [STEP...]. Without a step it runs them all, which takes about
-# twenty minutes on an H100. Logs and benchmark.json go to $OUT, by default ./results.
+# The GPU bundle's entry point: run [STEP...]. Without a step it runs them all, which takes over
+# half an hour. Logs and benchmark.json go to $OUT, by default ./results.
 # shellcheck disable=SC2329 # The steps are called by name.
 set -uo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")" || exit
