@@ -16,7 +16,7 @@ def dev(folder, *arguments, **programs):
     environment = {
         "PATH": f"{folder}:/usr/bin:/bin",
         "HOME": str(folder),
-        "CONDA_OVERRIDE_CUDA": "12.4",
+        "CONDA_OVERRIDE_CUDA": "11.8",
     }
     return subprocess.run(
         ["bash", "dev", *arguments], env=environment, capture_output=True, text=True
