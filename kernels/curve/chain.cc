@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "kernels/base/lasting.h"
@@ -24,40 +25,63 @@ struct Eisenstein {
   Eisenstein operator<<(int bits) const { return {a << bits, b << bits}; }
   Eisenstein operator>>(int bits) const { return {a >> bits, b >> bits}; }
   bool IsZero() const { return (a | b) == 0; }
+  bool IsEven() const { return ((a | b) & 1) == 0; }
   int ResidueModulo8() const { return static_cast<int>((a & 7) * 8 + (b & 7)); }
+
+  // These never form a + b or 2a, which may not fit.
+  Eisenstein TimesTheta() const { return {a - b - b, a - b + a}; }
+  std::optional<Eisenstein> OverTheta() const {
+    const auto left_over = static_cast<int>(a % 3 + b % 3);
+    if (left_over % 3 != 0) return std::nullopt;
+    const __int128 third = a / 3 + b / 3 + left_over / 3;
+    return Eisenstein{b - third, third - a};
+  }
 };
 
-// The points of a walk, times the units.
-class Digits {
- public:
-  struct Digit {
-    Eisenstein value;
-    Window window;
-  };
+struct Digit {
+  Eisenstein value;
+  uint8_t place;
+  Unit unit;
+};
 
-  Digits(int count, Unit (*step_to)(int)) {
-    Eisenstein value;
-    for (uint8_t digit = 0; std::cmp_less(digit, count); ++digit) {
-      value = value + Eisenstein{1, 0}.Times(step_to(digit));
-      for (Unit unit; unit.exponent < 6; ++unit.exponent) {
-        values_[digit][unit.exponent] = value.Times(unit);
-        by_residue_[value.Times(unit).ResidueModulo8()] = {value.Times(unit), {false, digit, unit}};
-      }
+// The points of a walk, each times the six units.
+std::vector<Digit> Walk(int count, Unit (*step_to)(int)) {
+  std::vector<Digit> digits;
+  Eisenstein value;
+  for (uint8_t place = 0; std::cmp_less(place, count); ++place) {
+    value = value + Eisenstein{1, 0}.Times(step_to(place));
+    for (Unit unit; unit.exponent < 6; ++unit.exponent) {
+      digits.push_back({value.Times(unit), place, unit});
     }
   }
+  return digits;
+}
 
-  const Digit& CongruentTo(const Eisenstein& x) const { return by_residue_[x.ResidueModulo8()]; }
-  const Eisenstein& ValueOf(ChainStep step) const {
-    return values_[step.digit][step.unit.exponent];
-  }
+const std::vector<Digit>& ChainDigits() {
+  return Lasting([] { return Walk(kChainDigits, StepToDigit); });
+}
 
- private:
-  std::array<Digit, 64> by_residue_;
-  Eisenstein values_[kWindowDigits][6];
-};
+// How much of the norm of a + bλ is twos and threes. Zero has the most.
+uint64_t SmoothPart(int64_t a, int64_t b) {
+  auto norm = static_cast<uint64_t>(a * a - a * b + b * b);
+  if (norm == 0) return UINT64_MAX;
+  uint64_t part = norm & -norm;
+  for (; norm % 3 == 0; norm /= 3) part *= 3;
+  return part;
+}
 
-const Digits& ChainDigits() {
-  return Lasting([] { return Digits(kChainDigits, StepToDigit); });
+// Some unit leaves a multiple of 2θ, so the best digit leaves less than x.
+const Digit& BestDigit(const Eisenstein& x) {
+  constexpr int64_t kSixToThe11 = 362'797'056;
+  const auto a = static_cast<int64_t>(x.a % kSixToThe11),
+             b = static_cast<int64_t>(x.b % kSixToThe11);
+  const std::vector<Digit>& digits = ChainDigits();
+  std::array<uint64_t, 6 * kChainDigits> parts;
+  std::ranges::transform(digits, parts.begin(), [&](const Digit& digit) {
+    return SmoothPart(a - static_cast<int64_t>(digit.value.a),
+                      b - static_cast<int64_t>(digit.value.b));
+  });
+  return digits[std::ranges::max_element(parts) - parts.begin()];
 }
 
 __int128 ToSigned(const Limbs<4>& half) {
@@ -72,27 +96,35 @@ std::vector<ChainStep> MakeChain(const Fr& constant) {
   const SplitScalar split = SplitScalar::From(constant);
   Eisenstein rest = {ToSigned(split.half[0]), ToSigned(split.half[1])};
   std::vector<ChainStep> steps;
-  for (uint8_t doublings = 0; !rest.IsZero(); ++doublings) {
-    if (((rest.a | rest.b) & 1) != 0) {
-      const auto& [value, window] = ChainDigits().CongruentTo(rest);
-      rest = rest - value;
-      steps.push_back({window.digit, window.unit, doublings});
-      doublings = 0;
-    }
-    rest = rest >> 1;
+  while (!rest.IsZero()) {
+    uint8_t doublings = 0, thetas = 0;
+    for (; rest.IsEven(); ++doublings) rest = rest >> 1;
+    for (; const std::optional<Eisenstein> quotient = rest.OverTheta(); ++thetas) rest = *quotient;
+    const Digit& digit = BestDigit(rest);
+    rest = rest - digit.value;
+    steps.push_back({digit.place, digit.unit, doublings, thetas});
   }
   std::ranges::reverse(steps);
   return steps;
 }
 
 std::vector<Window> ToWindows(std::span<const ChainStep> chain) {
-  const Digits& digits = Lasting([] { return Digits(kWindowDigits, StepToWindowDigit); });
+  const auto& by_residue = Lasting([] {
+    std::array<std::pair<Eisenstein, Window>, 64> table;
+    for (const auto& [value, place, unit] : Walk(kWindowDigits, StepToWindowDigit)) {
+      table[value.ResidueModulo8()] = {value, {false, place, unit}};
+    }
+    return table;
+  });
   Eisenstein rest;
-  for (const ChainStep step : chain) rest = (rest + ChainDigits().ValueOf(step)) << step.doublings;
+  for (const ChainStep step : chain) {
+    rest = (rest + ChainDigits()[6 * step.digit + step.unit.exponent].value) << step.doublings;
+    for (int i = 0; i < step.thetas; ++i) rest = rest.TimesTheta();
+  }
   std::vector<Window> windows;
   windows.reserve(kHalfBits / kWindowDoublings + 1);
   while (!rest.IsZero()) {
-    const auto& [value, window] = digits.CongruentTo(rest);
+    const auto& [value, window] = by_residue[rest.ResidueModulo8()];
     windows.push_back(window);
     rest = (rest - value) >> kWindowDoublings;
   }

@@ -1,9 +1,9 @@
 // Multiplication by a constant that is known in advance.
 //
-// A split scalar a + bλ is an Eisenstein integer. Of the 64 residues modulo 8, the 48 odd ones are
-// eight small numbers times the six units. Taking those as digits gives a non-adjacent form with
-// one addition in 3.3 doublings: 45 additions in all, the table included, against 71 for
-// `Multiply`.
+// A split scalar a + bλ is an Eisenstein integer. Two of their primes are cheap to multiply a point
+// by: 2, and θ = λ - λ^2, the square root of -3. Bit for bit they cost the same. A chain takes
+// from its constant whichever small digit leaves the most of both, and divides them out. That comes
+// to 35 additions, the table included, against 71 for `Multiply`.
 #pragma once
 
 #include <cstdint>
@@ -18,36 +18,33 @@
 
 namespace fk20 {
 
-inline constexpr int kChainDigits = 8;
+inline constexpr int kChainDigits = 5;
 
-// The digits are 1, 1 - λ, 2 - λ, 3 - λ, 3, 3 + λ, 4 + λ and 5 + 2λ: each a unit away from the
-// last.
+// The digits are 1, 2 + λ, 3 + 2λ, 3 + λ and 4 + λ: each a unit away from the last.
 FK20_HD constexpr Unit StepToDigit(int digit) {
   switch (digit) {
     case 1:
-      return -Unit::Lambda();
-    case 4:
-    case 5:
-      return Unit::Lambda();
-    case 7:
+    case 2:
       return -Unit::LambdaSquared();
+    case 3:
+      return -Unit::Lambda();
     default:
       return Unit::One();
   }
 }
 
-// Add unit * digit, then double so many times.
+// Add unit * digit, then multiply so many times by 2, and so many times by θ.
 struct alignas(4) ChainStep {
   uint8_t digit;
   Unit unit;
-  uint8_t doublings;
+  uint8_t doublings, thetas;
 };
 
 // The steps, most significant first. Zero has none.
 std::vector<ChainStep> MakeChain(const Fr& constant);
 
 // Lanes that hold different constants need one schedule: a digit after every three doublings. The
-// even residues then take three more digits, and zero. That comes to 53 additions.
+// 64 residues modulo 8 are zero, and eleven digits times the units. That comes to 53 additions.
 inline constexpr int kWindowDigits = 11, kWindowDoublings = 3;
 
 // 1, 1 - λ, 2 - λ, 2 - 2λ, 3 - λ, 4, 3, 2, 3 + λ, 4 + λ and 5 + 2λ.
@@ -67,24 +64,6 @@ struct Window {
 // A chain's constant in windows, least significant first.
 std::vector<Window> ToWindows(std::span<const ChainStep> chain);
 
-// For points of the subgroup. `Point` is the law's, or in tests a discrete logarithm.
-template <typename Law, typename Point>
-FK20_HD Point ApplyChain(const Point& p, const ChainStep* steps, uint32_t count) {
-  Point digits[kChainDigits];
-  digits[0] = p;
-  FK20_NO_UNROLL
-  for (int i = 1; i < kChainDigits; ++i) digits[i] = Law::Add(digits[i - 1], StepToDigit(i) * p);
-
-  Point sum = Point::Infinity();
-  FK20_NO_UNROLL
-  for (uint32_t i = 0; i < count; ++i) {
-    const ChainStep step = steps[i];
-    const Point term = step.unit * digits[step.digit];
-    sum = Law::Double(i == 0 ? term : Law::Add(sum, term), step.doublings);
-  }
-  return sum;
-}
-
 // A small multiple of a point, times each power of λ.
 template <typename F>
 struct ChainDigit {
@@ -99,6 +78,34 @@ struct ChainDigit {
   FK20_HD F X(Unit unit) const { return x[unit.exponent % 3]; }
   FK20_HD F Y(Unit unit) const { return Select(unit.exponent % 2 != 0, -y, y); }
 };
+
+// For points of the subgroup. A team uses the complete formulas, which have the fewest rounds.
+template <typename Law, typename Point>
+FK20_HD Point ApplyChain(const Point& p, const ChainStep* steps, uint32_t count) {
+  ChainDigit<typename Law::F> digits[kChainDigits];
+  typename Law::F z[kChainDigits] = {};
+  const auto multiple = [&](int digit, Unit unit) {
+    return Point{digits[digit].X(unit), digits[digit].Y(unit), z[digit]};
+  };
+  Point sum = p;
+  FK20_NO_UNROLL
+  for (int i = 0; i < kChainDigits; ++i) {
+    if (i > 0) sum = Law::Add(sum, multiple(0, StepToDigit(i)));
+    digits[i].SetX(sum.x);
+    digits[i].y = sum.y;
+    z[i] = sum.z;
+  }
+
+  sum = Point::Infinity();
+  FK20_NO_UNROLL
+  for (uint32_t i = 0; i < count; ++i) {
+    const ChainStep step = steps[i];
+    const Point term = multiple(step.digit, step.unit);
+    sum = Law::Double(i == 0 ? term : Law::Add(sum, term), step.doublings);
+    sum = Law::TimesTheta(sum, step.thetas);
+  }
+  return sum;
+}
 
 // Finds the multiples of p along a walk, and returns the Jacobian z that they share: zero, if p is
 // infinity. Such points are affine points of an isomorphic curve, on which the same formulas hold
@@ -150,6 +157,7 @@ FK20_HD Point ApplyChain(const Point& p, const ChainStep* steps, uint32_t count)
     }
     FK20_NO_UNROLL
     for (int j = 0; j < step.doublings; ++j) sum.Double();
+    sum.TimesTheta(step.thetas);
   }
   sum.z *= common_z;
   return sum.ToProjective();

@@ -57,6 +57,12 @@ TEST(ScalarTest, SignedDigitsOfTheHalvesAddUpAtEveryWidth) {
 TEST(ChainTest, MultipliesByEdgeAndRandomConstants) {
   std::vector<Fr> constants = EdgeScalars();
   for (const Fr& scalar : Random(2).Scalars(50)) constants.push_back(scalar);
+  for (uint32_t a = 0; a < 8; ++a) {  // The digits, their neighbours, and powers of all those.
+    for (uint32_t b = 0; b <= a; ++b) {
+      const Fr small = Fr::FromInteger(a) + Fr::FromInteger(b) * Lambda();
+      constants.insert(constants.end(), {small, small.Power(Limbs<1>{127})});
+    }
+  }
   const G1 generator =
       OneThread::Double(G1::FromAffine(Lift(Fr::One().Half())), 1);  // Its z is not one.
   for (const Fr& constant : constants) {
@@ -69,6 +75,7 @@ TEST(ChainTest, MultipliesByEdgeAndRandomConstants) {
     ASSERT_EQ(apply(TensorThread(), generator), Lift(constant));
     ASSERT_EQ(apply(Team(), generator), Lift(constant));
     ASSERT_TRUE(apply(OneThread(), G1::Infinity()).IsInfinity());
+    ASSERT_TRUE(apply(Team(), G1::Infinity()).IsInfinity());
   }
 }
 

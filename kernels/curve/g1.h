@@ -74,6 +74,15 @@ FK20_HD Constant Beta() {
   return kBeta;
 }
 
+// β - β^2, a square root of -3 in Fp. It goes with θ = λ - λ^2 as β goes with λ.
+template <typename Constant>
+FK20_HD Constant RootOfMinus3() {
+  constexpr auto kRoot = Constant::FromHex(
+      "1a0111ea397fe6998ce8d956845e1033efa3bf761f6622e9"
+      "abc9802928bfc912627c4fd7ed3ffffb5dfb00000001aaae");
+  return kRoot;
+}
+
 // At most one multiplication.
 template <typename F>
 FK20_HD Projective<F> operator*(Unit unit, const Projective<F>& point) {

@@ -6,7 +6,7 @@
 
 namespace fk20 {
 
-// The point (x/z^2, y/z^3), or infinity if z = 0: the cheapest coordinates to double in. Neither
+// The point (x/z^2, y/z^3), or infinity if z = 0: the cheapest coordinates to double in. No
 // formula mentions the curve's constant.
 template <typename F>
 struct Jacobian {
@@ -27,6 +27,20 @@ struct Jacobian {
     const F yy = y.Square(), scaled_x = x * yy;
     x = rise.Square() - scaled_x - scaled_x;
     y = F::SumOfProducts(rise, scaled_x - x, -yy, yy);
+  }
+
+  // Multiplies so many times by θ, each for three multiplications and two squarings. That is Vélu's
+  // isogeny of degree 3, onto a curve that is this one if z is multiplied by the root of -3.
+  FK20_HD void TimesTheta(uint32_t times) {
+    FK20_NO_UNROLL
+    for (uint32_t i = 0; i < times; ++i) {
+      z *= x;
+      const F cube = x.Square() * x, gap = (y.Square() - cube).template Times<4>();
+      x = cube + gap;
+      y *= cube - gap - gap;
+      if (i % 2 == 1) z -= z.template Times<4>();
+    }
+    if (times % 2 == 1) z *= F(RootOfMinus3<typename F::Constant>());
   }
 
   // 7.5 multiplications and three squarings. The points must be finite, and neither equal nor

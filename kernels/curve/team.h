@@ -12,7 +12,7 @@
 namespace fk20 {
 
 // Each formula is two rounds of independent products. In the terms of striped.h, a coordinate has
-// at most weight 2 and size 2, and the largest product is that of two sizes of 13.
+// at most weight 2 and size 2, or 3 for an x. The largest product is that of two sizes of 13.
 struct Team {
   static constexpr uint32_t kThreads = kWarpThreads;
   using F = StripedFp;
@@ -52,8 +52,35 @@ struct Team {
     return p;
   }
 
+  // With the same e and the root s of -3, θ times the point is Isogeny's, with y divided by s.
+  FK20_HD static Point TimesTheta(Point p, uint32_t times) {
+    if (times % 2 == 1) {
+      F a[] = {p.y, p.z.Times<3>(), -p.y, F::Zero()};
+      F::MultiplyEach(a, {p.y, p.z.Times<4>(), F(RootOfMinus3<F::Constant>()), F::Zero()});
+      p = Isogeny({p.x.Times<3>(), a[2], p.z.Times<3>()}, a[0], a[1]);
+    }
+    // A pair leaves y undivided at first. Then y^2 is -3 times too large, and so e is made.
+    FK20_NO_UNROLL
+    for (; times > 1; times -= 2) {
+      F a[] = {p.y, p.z.Times<3>()};
+      F::MultiplyEach(a, {p.y, p.z.Times<4>()});
+      p = Isogeny(p, a[0], a[1]);
+      F b[] = {p.y, -p.z.Times<3>().Times<3>()};
+      F::MultiplyEach(b, {p.y, p.z.Times<4>()});
+      p = Isogeny({p.x.Times<3>(), -p.y, p.z.Times<3>()}, b[0], b[1]);
+    }
+    return p;
+  }
+
   FK20_HD static Fp Power(const Fp& x, const Fp::Number& exponent) {
     return Fp::Reduce(F(x.ToCanonical()).Power(exponent).ToNumber());
+  }
+
+ private:
+  FK20_HD static Point Isogeny(const Point& p, const F& yy, const F& e) {
+    F a[] = {p.x, p.y, p.z, F::Zero()};
+    F::MultiplyEach(a, {yy + e, yy - e.Times<3>(), e - yy.Times<3>(), F::Zero()});
+    return {a[0], a[1], a[2]};
   }
 };
 

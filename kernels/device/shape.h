@@ -16,9 +16,7 @@ struct DeviceShape {
   // The Fp products that one of those threads does in the time that a batch may take.
   double products_per_batch = 0;
   bool tensor_cores = false;  // TensorThread is quicker than OneThread.
-
-  // What a launch adds, in the unit of the times below.
-  static constexpr double kLaunchTime = 0.4;
+  double launch_time = 0.4;   // What a launch adds, in the unit of the times below.
 
   // The teams that can work at once.
   uint32_t teams() const { return warp > 1 ? threads / Team::kThreads : 0; }

@@ -12,7 +12,7 @@
 namespace fk20 {
 
 // Whether T's first 24 bytes also stand for themselves times 2^192, as in Karatsuba's method.
-enum class LowestQuarter : uint8_t { kOnce, kTwice };
+enum class LowerHalf : uint8_t { kOnce, kTwice };
 
 namespace byte_matrix_internal {
 
@@ -28,7 +28,7 @@ struct Fragments {
   Limbs<4> words[5][kWarpThreads];
 };
 
-constexpr Matrix MakeMatrix(LowestQuarter lowest) {
+constexpr Matrix MakeMatrix(LowerHalf lower) {
   constexpr auto kTwoToMinus352 = Limbs<12>::FromHex(
       "19de6e246b7aa21c07a82ca9b066f02de2e2e7f32a6577d4"
       "d47580cf60f41fbe02c5f81331608b913d118d0530c734fe");
@@ -36,7 +36,7 @@ constexpr Matrix MakeMatrix(LowestQuarter lowest) {
       "1445425171c4c3f845f3bcf68365528f657ff3a97b11b916"
       "9c191be41333d6e9969dff8b0d93f58d1635a0e638c7d003");
   Matrix matrix = {};
-  Limbs<12> k = lowest == LowestQuarter::kOnce ? kTwoToMinus352 : kPlusTwoToMinus160;
+  Limbs<12> k = lower == LowerHalf::kOnce ? kTwoToMinus352 : kPlusTwoToMinus160;
   for (int j = 0; j < kRows; ++j, k = ShiftLeftModulo(k, 8, BasePrime::kModulus)) {
     if (j == kSize / 2) k = ShiftLeftModulo(kTwoToMinus352, 8 * j, BasePrime::kModulus);
     for (int i = 0; i < kSize; ++i) matrix.byte[j][i] = k[i / 4] >> (i % 4 * 8) & 0xff;
@@ -45,8 +45,8 @@ constexpr Matrix MakeMatrix(LowestQuarter lowest) {
 }
 
 // The columns are dealt out so that a thread's results are twelve neighbours.
-constexpr Fragments MakeFragments(LowestQuarter lowest) {
-  const Matrix matrix = MakeMatrix(lowest);
+constexpr Fragments MakeFragments(LowerHalf lower) {
+  const Matrix matrix = MakeMatrix(lower);
   Fragments fragments = {};
   for (int word = 0; word < 18; ++word) {
     for (uint32_t lane = 0; lane < kWarpThreads; ++lane) {
@@ -73,9 +73,9 @@ class ByteMatrix {
   };
 
 #ifdef __CUDA_ARCH__
-  template <LowestQuarter kLowest>
+  template <LowerHalf kLower>
   __device__ __forceinline__ static Quarters Apply(const Limbs<12>& t) {
-    static constexpr auto kFragments = byte_matrix_internal::MakeFragments(kLowest);
+    static constexpr auto kFragments = byte_matrix_internal::MakeFragments(kLower);
     Exchange& exchange = WarpsExchange();
     const uint32_t lane = threadIdx.x % kWarpThreads;
 
@@ -116,9 +116,9 @@ class ByteMatrix {
              exchange.quarters[3][lane]}};
   }
 #else
-  template <LowestQuarter kLowest>
+  template <LowerHalf kLower>
   static Quarters Apply(const Limbs<12>& t) {
-    static constexpr auto kMatrix = byte_matrix_internal::MakeMatrix(kLowest);
+    static constexpr auto kMatrix = byte_matrix_internal::MakeMatrix(kLower);
     uint32_t columns[4][12] = {};
     for (int j = 0; j < byte_matrix_internal::kSize; ++j) {
       const uint8_t byte = t[j / 4] >> (j % 4 * 8) & 0xff;

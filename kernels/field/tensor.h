@@ -27,7 +27,7 @@ class TensorMontgomery : public Montgomery<BasePrime> {
   FK20_HD static Number Multiply(const Number& a, const Number& b) { return Karatsuba({a}, {b}); }
   FK20_HD static Number Square(const Number& a) {
     const Limbs<2 * N> square = RowSum<N>::OfSquare(a, [](RowSum<N>&, int) {}).Total();
-    return square.Slice<N, N>() + OverR<LowestQuarter::kOnce>(square.Slice<0, N>());
+    return square.Slice<N, N>() + OverR<LowerHalf::kOnce>(square.Slice<0, N>());
   }
   FK20_HD static Number SumOfProducts(const Number& a, const Number& b, const Number& c,
                                       const Number& d) {
@@ -114,16 +114,16 @@ class TensorMontgomery : public Montgomery<BasePrime> {
       carried[i] = static_cast<int32_t>(rest[kHalf]) >> (i > 0 ? 31 : 0);
     }
     return Joined(lower(rest), lower(high.upper) + carried) +
-           OverR<LowestQuarter::kTwice>(Joined(low.lower, middle.lower));
+           OverR<LowerHalf::kTwice>(Joined(low.lower, middle.lower));
   }
 
   // T/R modulo p. The matrix's sum is below 2^14 p, so this is below (1 + 2^-18) p. It is zero
   // only if T is.
-  template <LowestQuarter kLowest>
+  template <LowerHalf kLower>
   FK20_HD static Number OverR(const Number& t) {
     // The quarters start at limbs 0, 3, 6 and 9. So the even ones do not overlap, nor do the odd
     // ones, and each pair can be the addend of one of the last step's two chains.
-    const ByteMatrix::Quarters quarters = ByteMatrix::Apply<kLowest>(t);
+    const ByteMatrix::Quarters quarters = ByteMatrix::Apply<kLower>(t);
     Limbs<N + 1> parts[2] = {{}, {t[N - 1]}};
     FK20_UNROLL
     for (int i = 0; i < 16; ++i) parts[i / 4 % 2][i - i / 4] = quarters.quarter[i / 4][i % 4];

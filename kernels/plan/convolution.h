@@ -11,7 +11,7 @@ namespace fk20 {
 
 // How to trade scalings against additions and depth.
 struct Strategy {
-  // 2 is Karatsuba. 4 and 8 take fewer scalings, and more rounds of additions.
+  // 2 is Karatsuba. 4, 8 and 16 take fewer scalings, and more rounds of additions.
   uint32_t toom_radix = 4;
   // Halves each factor by the taps' symmetry, with the same effect.
   bool splits = false;

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <span>
 #include <vector>
 
 #include "kernels/plan/fk20_maps.h"
@@ -12,16 +13,16 @@
 namespace fk20::testing {
 namespace {
 
-struct Logarithm {
-  Fr value;
-
-  static Logarithm Infinity() { return {Fr::Zero()}; }
-  static Logarithm Add(const Logarithm& a, const Logarithm& b) { return {a.value + b.value}; }
-  static Logarithm Double(const Logarithm& a, int times) {
-    return times == 0 ? a : Double(Add(a, a), times - 1);
+Fr ConstantOf(std::span<const ChainStep> chain) {
+  const Fr theta = Unit::Lambda().ToScalar() - Unit::LambdaSquared().ToScalar();
+  Fr sum = Fr::Zero();
+  for (const ChainStep step : chain) {
+    for (int i = 0; i <= step.digit; ++i) sum += (step.unit * StepToDigit(i)).ToScalar();
+    for (int i = 0; i < step.doublings; ++i) sum += sum;
+    for (int i = 0; i < step.thetas; ++i) sum *= theta;
   }
-  friend Logarithm operator*(Unit unit, const Logarithm& a) { return {unit.ToScalar() * a.value}; }
-};
+  return sum;
+}
 
 std::vector<Fr> Interpret(const Plan& plan, std::vector<Fr> slots) {
   slots.resize(plan.slots, Fr::Zero());
@@ -36,10 +37,9 @@ std::vector<Fr> Interpret(const Plan& plan, std::vector<Fr> slots) {
         continue;
       }
       const ScaleOp& op = plan.scales[i];
+      const Fr constant = ConstantOf(std::span(plan.steps).subspan(op.first_step, op.steps));
       for (uint32_t way = 0; way < op.ways; ++way) {
-        const Logarithm source = {read(op.source[way])};
-        const ChainStep* steps = plan.steps.data() + op.first_step;
-        write(op.target[way], ApplyChain<Logarithm>(source, steps, op.steps).value);
+        write(op.target[way], constant * read(op.source[way]));
       }
     }
     for (uint32_t slot = 0; slot < plan.slots; ++slot) {
@@ -75,7 +75,8 @@ TEST(PlanTest, EveryStrategyMatchesTwoFfts) {
     std::vector<Fr> expected = Fft({product.begin(), product.begin() + k}, 2 * k);
     EXPECT_EQ(Interpret(PlanProofs(k, {8, true}, /*commits=*/false), u), expected) << k;
     expected.push_back(product.back());
-    for (const Strategy strategy : {Strategy{2}, {4}, {8}, {2, true}, {4, true}, {8, true}}) {
+    for (const Strategy strategy :
+         {Strategy{2}, {4}, {8}, {16}, {2, true}, {4, true}, {8, true}, {16, true}}) {
       EXPECT_EQ(Interpret(PlanProofs(k, strategy), u), expected)
           << k << " " << strategy.toom_radix << " " << strategy.splits;
     }
@@ -91,12 +92,14 @@ TEST(PlanTest, HasTheStatedCosts) {
   using Cost = std::vector<size_t>;
   EXPECT_EQ(cost(64, {2}), (Cost{762, 2500, 14}));
   EXPECT_EQ(cost(64, {4}), (Cost{490, 2836, 16}));
-  EXPECT_EQ(cost(64, {8}), (Cost{386, 4516, 30}));
+  EXPECT_EQ(cost(64, {8}), (Cost{386, 4110, 31}));
   EXPECT_EQ(cost(64, {4, true}), (Cost{360, 2920, 26}));
-  EXPECT_EQ(cost(64, {8, true}), (Cost{320, 4440, 40}));
+  EXPECT_EQ(cost(64, {8, true}), (Cost{320, 4092, 41}));
+  EXPECT_EQ(cost(64, {16, true}), (Cost{264, 6508, 71}));
   EXPECT_EQ(cost(256, {4}), (Cost{3330, 20956, 21}));
   EXPECT_EQ(cost(256, {4, true}), (Cost{2416, 20812, 37}));
-  EXPECT_EQ(cost(256, {8, true}), (Cost{1736, 35600, 67}));
+  EXPECT_EQ(cost(256, {8, true}), (Cost{1736, 32004, 70}));
+  EXPECT_EQ(cost(256, {16, true}), (Cost{1600, 40636, 82}));
 }
 
 }  // namespace

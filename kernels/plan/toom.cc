@@ -1,6 +1,7 @@
 #include "kernels/plan/toom.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <utility>
 
@@ -32,23 +33,32 @@ Matrix Invert(Matrix matrix) {
   return matrix;
 }
 
+Unit SizeLessOne(uint32_t norm) { return norm == 4 ? Unit::One() : -Unit::Lambda(); }
+
 std::vector<ToomPoint> MakePoints(uint32_t radix) {
-  // Cheapest first: 0, ∞, the units, twice the units, 1/2. Opposite points share most of their
-  // work.
-  std::vector<ToomPoint> points = {{.size = 0}, {.size = 0, .reciprocal = true}};
-  for (const uint32_t size : {1, 2}) {
+  // Cheapest first: 0, ∞, the units, and then the units times 2, 1/2, 1 - λ and its reciprocal.
+  // Points of one size share most of their work, and opposite ones nearly all.
+  std::vector<ToomPoint> points = {{.norm = 0}, {.norm = 0, .reciprocal = true}};
+  for (ToomPoint point : {ToomPoint{.norm = 1},
+                          {.norm = 4},
+                          {.norm = 4, .reciprocal = true},
+                          {.norm = 3},
+                          {.norm = 3, .reciprocal = true}}) {
     for (const Unit unit : {Unit::One(), Unit::Lambda(), Unit::LambdaSquared()}) {
-      points.push_back({.size = size, .unit = unit});
-      points.push_back({.size = size, .unit = -unit});
+      for (const Unit signed_unit : {unit, -unit}) {
+        point.unit = signed_unit;
+        points.push_back(point);
+      }
     }
   }
-  points.push_back({.size = 2, .reciprocal = true});
 
   const size_t n = 2 * radix - 1;
   points.resize(n);
   Matrix powers(n, std::vector<Fr>(n));
   for (size_t i = 0; i < n; ++i) {
-    const Fr x = Fr::FromInteger(points[i].size) * points[i].unit.ToScalar();
+    const uint32_t norm = points[i].norm;
+    const Fr size = norm < 2 ? Fr::FromInteger(norm) : Fr::One() + SizeLessOne(norm).ToScalar();
+    const Fr x = size * points[i].unit.ToScalar();
     Fr power = Fr::One();
     for (size_t m = 0; m < n; ++m, power *= x) {
       powers[points[i].reciprocal ? n - 1 - m : m][i] = power;
@@ -61,26 +71,32 @@ std::vector<ToomPoint> MakePoints(uint32_t radix) {
 
 }  // namespace
 
-// Folds the upper half of the coefficients onto the lower, again and again. Points with a common
-// power share the first folds.
 Circuit::Value ToomPoint::Evaluate(Circuit& circuit, Circuit::Values coefficients) const {
-  if (reciprocal) std::ranges::reverse(coefficients);
-  for (size_t half = coefficients.size() / 2; half >= 1 && size != 0; half /= 2) {
-    for (size_t i = 0; i < half; ++i) {
-      Circuit::Value upper = coefficients[half + i];
-      for (size_t power = 0; power < half; ++power) {
-        upper = unit * (size == 2 ? circuit.Add(upper, upper) : upper);
-      }
-      coefficients[i] = circuit.Add(coefficients[i], upper);
-    }
+  Circuit::Values& c = coefficients;
+  if (reciprocal) std::ranges::reverse(c);
+  if (norm == 0) return c[0];
+  const auto times_size = [&](Circuit::Value value, size_t power) {
+    for (; power > 0 && norm > 1; --power) value = circuit.Add(value, SizeLessOne(norm) * value);
+    return value;
+  };
+  // The points of one size have the same sixth power. What is left is a polynomial in the unit.
+  for (; c.size() > 6; c.pop_back()) {
+    c[c.size() - 7] = circuit.Add(c[c.size() - 7], times_size(c.back(), 6));
   }
-  return coefficients[0];
+  for (size_t i = 0; i < c.size(); ++i) c[i] = times_size(c[i], i);
+  // Its upper half is folded onto the lower. Units with a common power share the first folds.
+  for (size_t half = std::bit_ceil(c.size()) / 2; half > 0; half /= 2) {
+    const Unit power = {static_cast<uint8_t>(unit.exponent * half % 6)};
+    for (size_t i = half; i < c.size(); ++i) c[i - half] = circuit.Add(c[i - half], power * c[i]);
+    c.resize(half);
+  }
+  return c[0];
 }
 
 std::span<const ToomPoint> ToomPoints(uint32_t radix) {
   const auto& points = Lasting([] {
     return std::map<uint32_t, std::vector<ToomPoint>>{
-        {2, MakePoints(2)}, {4, MakePoints(4)}, {8, MakePoints(8)}};
+        {2, MakePoints(2)}, {4, MakePoints(4)}, {8, MakePoints(8)}, {16, MakePoints(16)}};
   });
   return points.at(radix);
 }

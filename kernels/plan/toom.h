@@ -13,7 +13,7 @@ namespace fk20 {
 
 // The point x = size * unit, or its reciprocal, which is x with the coefficients reversed.
 struct ToomPoint {
-  uint32_t size;  // 0, 1 or 2.
+  uint32_t norm;  // 0, 1, 3 or 4, for a size of 0, 1, 1 - λ or 2.
   Unit unit;
   bool reciprocal = false;
   // For any t[0], ..., t[2 radix - 2], let d be the sum of weights[m] t[m] at each point. Then t[m]
@@ -23,7 +23,7 @@ struct ToomPoint {
   Circuit::Value Evaluate(Circuit& circuit, Circuit::Values coefficients) const;
 };
 
-// The 2 radix - 1 points for a radix of 2, 4 or 8.
+// The 2 radix - 1 points for a radix of 2, 4, 8 or 16.
 std::span<const ToomPoint> ToomPoints(uint32_t radix);
 
 }  // namespace fk20

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <type_traits>
 #include <utility>
 
 #include "kernels/base/text.h"
@@ -12,6 +13,8 @@ namespace {
 
 // About 0.4 s.
 constexpr double kProductsPerBatch = 13e6;
+// To wake other threads and wait for them takes about as long as so many additions of points.
+constexpr uint32_t kAdditionsPerWaking = 32;
 
 class CpuStream final : public Stream {
  public:
@@ -45,9 +48,10 @@ class CpuStream final : public Stream {
   template <typename Law, typename S>
   void RunPoints(const S& stage) {
     const Extent extent = stage.extent();
-    pool_.ForEach(size_t{extent.rows} * extent.columns, [&](uint32_t i) {
-      stage.template Run<Law>(i / extent.columns, i % extent.columns);
-    });
+    pool_.ForEach(
+        size_t{extent.rows} * extent.columns,
+        [&](uint32_t i) { stage.template Run<Law>(i / extent.columns, i % extent.columns); },
+        /*grain=*/std::is_same_v<S, AddLayer> ? kAdditionsPerWaking : 1);
   }
 
   ThreadPool& pool_;
@@ -102,8 +106,9 @@ std::unique_ptr<Device> NewCpuDevice(std::shared_ptr<ThreadPool> pool,
 
 std::unique_ptr<Device> NewCpuDevice(std::shared_ptr<ThreadPool> pool, const CpuCode& code) {
   // A lane counts as a thread, and is about half as quick as one.
-  const DeviceShape shape = {.threads = pool->threads() * code.lanes(),
-                             .products_per_batch = kProductsPerBatch / (code.lanes() > 1 ? 2 : 1)};
+  DeviceShape shape = {.threads = pool->threads() * code.lanes(),
+                       .products_per_batch = kProductsPerBatch / (code.lanes() > 1 ? 2 : 1)};
+  if (pool->threads() > 1) shape.launch_time = kAdditionsPerWaking;
   return std::make_unique<CpuDevice>(std::move(pool), shape, &code);
 }
 

@@ -56,7 +56,8 @@ constexpr struct {
 } kPlans[] = {{{.toom_radix = 4}},
               {{.toom_radix = 4, .splits = true}},
               {{.toom_radix = 8, .splits = true}},
-              {{.toom_radix = 8, .splits = true}, /*commits=*/false}};
+              {{.toom_radix = 16, .splits = true}},
+              {{.toom_radix = 16, .splits = true}, /*commits=*/false}};
 
 }  // namespace
 
@@ -82,17 +83,22 @@ Result<Resident> Resident::Create(Arena& arena, Stream& stream, const RootTables
 Status Resident::BuildTables(Arena& arena, Stream& stream, const TrustedSetup& setup) {
   FK20_ASSIGN_OR_RETURN(table.entries,
                         arena.Allocate<Affine>(table.comb.table_bytes() / sizeof(Affine)));
+  FK20_RETURN_IF_ERROR(BuildTable(arena, stream, setup, geometry, table));
+  // A GPU builds meanwhile, until the first copy waits for it.
+  std::vector<Plan> compiled;
   for (const auto& [strategy, commits] : kPlans) {
-    FK20_ASSIGN_OR_RETURN(
-        ResidentPlan plan,
-        ResidentPlan::Create(arena, stream, PlanProofs(geometry.k, strategy, commits)));
-    plans.push_back(std::move(plan));
+    compiled.push_back(PlanProofs(geometry.k, strategy, commits));
   }
-
-  return BuildTable(arena, stream, setup, geometry, table);
+  for (const Plan& plan : compiled) {
+    FK20_ASSIGN_OR_RETURN(ResidentPlan copy, ResidentPlan::Create(arena, stream, plan));
+    plans.push_back(std::move(copy));
+  }
+  return Status();
 }
 
 const ResidentPlan& Resident::PlanFor(uint32_t blobs, bool commits) const {
+  // A batch that is nearly full comes of a queue, and its neighbours use the time between layers.
+  if (4 * blobs > 3 * BatchSize()) return plans[plans.size() - (commits ? 2 : 1)];
   return *std::ranges::min_element(plans, {}, [&](const ResidentPlan& plan) {
     const bool unfit = plan.outputs() < 2 * geometry.k + commits;
     return std::pair(unfit, plan.Time(shape, blobs));

@@ -25,7 +25,7 @@ struct Resident {
                                  const Comb& comb);
   Status BuildTables(Arena& arena, Stream& stream, const TrustedSetup& setup);
 
-  // Stage 4's quickest plan for so many blobs, with their commitments if it `commits`.
+  // Stage 4's best plan for so many blobs, with their commitments if it `commits`.
   const ResidentPlan& PlanFor(uint32_t blobs, bool commits) const;
 
   // The most blobs that take no longer than a batch may.

@@ -30,7 +30,7 @@ double ResidentPlan::Time(const DeviceShape& shape, uint32_t columns) const {
   double time = 0;
   for (const Plan::Layer& layer : layers_) {
     const Stage stage = LayerStage(layer, nullptr, columns);
-    time += DeviceShape::kLaunchTime;
+    time += shape.launch_time;
     time += layer.is_scaling
                 ? kAdditionsPerScaling * shape.Time(std::get<ScaleLayer>(stage).extent())
                 : shape.Time(std::get<AddLayer>(stage).extent());

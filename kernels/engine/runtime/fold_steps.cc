@@ -22,7 +22,7 @@ FanIn QuickestFanIn(const DeviceShape& shape, FoldPoints fold, uint32_t layers) 
     rest.layers /= fan_in;
     rest.doublings *= fan_in;
     const double time =
-        DeviceShape::kLaunchTime +
+        shape.launch_time +
         shape.Time(fold.extent()) * (fan_in - 1) * (1 + kDoublingTime * fold.doublings) +
         QuickestFanIn(shape, rest, layers / fan_in).time;
     if (time < best.time) best = {fan_in, time};
