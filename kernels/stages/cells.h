@@ -51,25 +51,26 @@ struct InterpolateCells {
   }
 };
 
-// The cells of each extended blob, from their remainders.
+// The cells of each extended blob from the given half on, from their remainders.
 struct EvaluateCells {
   static constexpr auto kKind = StageKind::kTile;
   static constexpr auto kName = "1 evaluate cells";
 
   RootTables roots;
   Geometry geometry;
-  uint32_t blobs;
-  Halves halves;
-  const Fr* remainders;  // [blob][2k][l]
+  uint32_t blobs, first_half;
+  const Fr* remainders;  // [half][blob][k][l]
   Fr::Bytes* elements;   // [blob][2k][l]
 
-  uint32_t size() const { return blobs * halves.wanted() * kTilesPerBlob; }
+  uint32_t size() const { return (2 - first_half) * blobs * kTilesPerBlob; }
 
   FK20_HD void operator()(const auto& tile, uint32_t index) const {
-    const uint32_t first = halves.Place(index / kTilesPerBlob) * kElementsPerBlob +
-                           index % kTilesPerBlob * Tile::kSize;
+    index += first_half * blobs * kTilesPerBlob;
+    const uint32_t blob = index / kTilesPerBlob % blobs, half = index / kTilesPerBlob / blobs;
+    const uint32_t first =
+        (2 * blob + half) * kElementsPerBlob + index % kTilesPerBlob * Tile::kSize;
     const uint32_t first_cell = first / geometry.l % (2 * geometry.k);
-    tile.ForEach(Tile::kSize, [&](uint32_t x) { tile[x] = remainders[first + x]; });
+    tile.ForEach(Tile::kSize, [&](uint32_t x) { tile[x] = remainders[index * Tile::kSize + x]; });
     tile.Evaluate(roots, geometry.l, [&](uint32_t n) { return first_cell + n; });
     // The Montgomery form of a value over R is the plain number.
     tile.ForEachScaled(Tile::kSize, Fr::FromMontgomery({1}), [&](uint32_t x, const Fr& value) {

@@ -16,17 +16,27 @@
 
 namespace fk20 {
 
+// A constant by which scalars are multiplied as they are recoded. It is kept over 2R, so that the
+// one product also halves a scalar and takes it out of Montgomery's form.
+struct CombFactor {
+  Fr over_2r;
+
+  static CombFactor Of(const Fr& factor) {
+    return {Fr::FromMontgomery(factor.Half().ToCanonical())};
+  }
+};
+
 // A set bit is the digit +1, and a clear one -1.
 struct CombScalar {
   Limbs<4> half[2];
 
   // Read in that way, a number n stands for 2n - (2^128 - 1). So the halves are the remainder and
-  // the quotient by λ of (scalar + (2^128 - 1)(1 + λ))/2. Where the quotient comes out one too
+  // the quotient by λ of (product + (2^128 - 1)(1 + λ))/2. Where the quotient comes out one too
   // small, the remainder is hardly above λ, and still fits.
-  FK20_HD static CombScalar From(const Fr& scalar) {
-    constexpr Fr kOffset =
-        Fr::FromHex("3857fcadd66426b9ccc627f8f65e27f9fffcb7fbfffffffeffffffffffffffff");
-    const Limbs<8> k = (scalar + kOffset).Half().ToCanonical();
+  FK20_HD static CombScalar From(const Fr& scalar, const CombFactor& factor) {
+    constexpr Fr kOffsetOver2R =
+        Fr::FromHex("285b74284feb473b12709115859171c98fd56e53d0883cc25adbaa7db579235c");
+    const Limbs<8> k = (scalar * factor.over_2r + kOffsetOver2R).montgomery();
     const Limbs<4> quotient = OverLambda(k).Slice<1, 4>();
     return {{k.Slice<0, 4>() - FullProduct(quotient, LambdaLimbs()).Slice<0, 4>(), quotient}};
   }

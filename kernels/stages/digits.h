@@ -10,22 +10,24 @@
 namespace fk20 {
 
 // All the blobs' scalars for one MSM lie together, and so do the threads that read that MSM's part
-// of the table. If there are more MSMs than cells, the cells start over.
+// of the table.
 struct RecodeScalars {
   static constexpr auto kKind = StageKind::kThread;
   static constexpr auto kName = "2 recode scalars";
 
-  uint32_t l, cells, msms, blobs;
-  const Fr* factors;     // [msm]
-  const Fr* remainders;  // [blob][cell][l]
-  CombScalar* scalars;   // [msm][blob][l]
+  Geometry geometry;
+  uint32_t msms, blobs;
+  const CombFactor* factors;  // [msm]
+  const Fr* remainders;       // [half][blob][k][l]
+  CombScalar* scalars;        // [msm][blob][l]
 
-  uint32_t size() const { return msms * blobs * l; }
+  uint32_t size() const { return msms * blobs * geometry.l; }
 
   FK20_HD void operator()(uint32_t index) const {
+    const auto [l, k] = geometry;
     const uint32_t i = index % l, blob = index / l % blobs, msm = index / l / blobs;
-    const Fr remainder = remainders[(blob * cells + msm % cells) * l + i];
-    scalars[index] = CombScalar::From(remainder * factors[msm]);
+    const uint32_t cell = blob * k + (msm < k ? msm : blobs * k + msm - k);
+    scalars[index] = CombScalar::From(remainders[cell * l + i], factors[msm]);
   }
 };
 

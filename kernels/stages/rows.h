@@ -12,16 +12,6 @@ namespace fk20 {
 
 inline constexpr uint32_t kTilesPerBlob = kElementsPerBlob / Tile::kSize;
 
-// Of each extended blob, `count` halves lie in memory, and those from `first` on are wanted. The
-// first half is the blob itself.
-struct Halves {
-  uint32_t first, count;
-
-  FK20_HD uint32_t wanted() const { return count - first; }
-  // Where, among all the blobs' halves, wanted half number i lies.
-  FK20_HD uint32_t Place(uint32_t i) const { return first == 0 ? i : 2 * i + 1; }
-};
-
 // The coefficients, from the remainders of the first k cells.
 struct InterpolateRows {
   static constexpr auto kKind = StageKind::kTile;
@@ -48,31 +38,31 @@ struct InterpolateRows {
   }
 };
 
-// The remainders of the first k cells, or of all 2k. FK20's Toeplitz rows are the P_i, shifted by
-// one place, so these are also the NTTs of those rows, but for a factor that RecodeScalars
-// supplies.
+// The remainders of one half of the 2k cells, or of both. The first half is the blob itself. FK20's
+// Toeplitz rows are the P_i, shifted by one place, so these are also the NTTs of those rows, but
+// for a factor that RecodeScalars supplies.
 struct EvaluateRows {
   static constexpr auto kKind = StageKind::kTile;
   static constexpr auto kName = "2 evaluate rows";
 
   RootTables roots;
   Geometry geometry;
-  uint32_t blobs;
-  Halves halves;
+  uint32_t blobs, first_half, end_half;
   const Fr* coefficients;  // [blob][4096]
-  Fr* remainders;          // [blob][half][k][l]
+  Fr* remainders;          // [half][blob][k][l]
 
-  uint32_t size() const { return blobs * halves.wanted() * kTilesPerBlob; }
+  uint32_t size() const { return (end_half - first_half) * blobs * kTilesPerBlob; }
 
   FK20_HD void operator()(const auto& tile, uint32_t index) const {
-    const uint32_t half = halves.Place(index / kTilesPerBlob);
+    const uint32_t blob = index / kTilesPerBlob % blobs;
+    const uint32_t half = first_half + index / kTilesPerBlob / blobs;
     const auto place = [&](uint32_t x) {
       return geometry.FromRowOrder(index % kTilesPerBlob * Tile::kSize + x);
     };
-    const Fr* source = coefficients + half / halves.count * kElementsPerBlob;
-    Fr* target = remainders + half * kElementsPerBlob;
+    const Fr* source = coefficients + blob * kElementsPerBlob;
+    Fr* target = remainders + (half * blobs + blob) * kElementsPerBlob;
     tile.ForEach(Tile::kSize, [&](uint32_t x) { tile[x] = source[place(x)]; });
-    tile.Evaluate(roots, geometry.k, [&](uint32_t) { return half & (halves.count - 1); });
+    tile.Evaluate(roots, geometry.k, [&](uint32_t) { return half; });
     tile.ForEach(Tile::kSize, [&](uint32_t x) { target[place(x)] = tile[x]; });
   }
 };

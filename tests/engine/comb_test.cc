@@ -38,7 +38,10 @@ TEST(CombTest, TheDigitsSpellTheScalarOnBothSidesOfEveryQuotient) {
   for (const Limbs<4>& remainder : edges) {
     for (const Limbs<4>& quotient : edges) scalars.push_back(Spell({{remainder, quotient}}));
   }
-  for (const Fr& scalar : scalars) ASSERT_EQ(Spell(CombScalar::From(scalar)), scalar);
+  const Fr factor = Fr::FromInteger(7).Inverse();
+  for (const Fr& scalar : scalars) {
+    ASSERT_EQ(Spell(CombScalar::From(scalar.Times<7>(), CombFactor::Of(factor))), scalar);
+  }
 }
 
 // Among such small multiples, sums meet their equals, their opposites and infinity.

@@ -103,10 +103,10 @@ class StageTest : public PlaceTest {
                              buffers.input.host + blob * kElementsPerBlob, &Fr::ToBytes);
     });
     steps.LoadBlobs();
+    steps.Coefficients();
     const Fr wrong = Fr::One();
     if (plant)
       stream->Upload(buffers.coefficients + blobs * kElementsPerBlob - 1, &wrong, sizeof(Fr));
-    steps.Extend();
     steps.ProveCells(/*commits=*/true);
 
     const size_t l = cell_size, cells = CellsPerBlob(cell_size);
@@ -120,8 +120,9 @@ class StageTest : public PlaceTest {
       Trace trace = {
           {&rows[blob * kElementsPerBlob], &rows[blob * kElementsPerBlob] + kElementsPerBlob}};
       for (size_t j = 0; j < cells; ++j) {
+        const size_t k = cells / 2, place = (j / k * blobs + blob) * k + j % k;
         for (size_t i = 0; i < l; ++i) {
-          trace.remainders.push_back(remainders[(blob * cells + j) * l + i]);
+          trace.remainders.push_back(remainders[place * l + i]);
           trace.transforms.push_back(Spell(comb, &digits[(j * blobs + blob) * words], i));
         }
         trace.sums.push_back(sums[j * blobs + blob].Tight().ToAffine());

@@ -154,8 +154,7 @@ TEST_P(CpuCodeTest, TransformsRowsOfEveryLength) {
       };
       expect_same(
           [&](Fr* to) { return InterpolateRows{roots, geometry, given[0], 1, given.data(), to}; });
-      expect_same(
-          [&](Fr* to) { return EvaluateRows{roots, geometry, 1, {0, 2}, given.data(), to}; });
+      expect_same([&](Fr* to) { return EvaluateRows{roots, geometry, 1, 0, 2, given.data(), to}; });
     }
   }
 }

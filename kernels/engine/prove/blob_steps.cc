@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "kernels/base/bytes.h"
@@ -44,12 +45,8 @@ BlobSteps::BlobSteps(Lane& lane, const Resident& resident, uint32_t blobs)
 
 void BlobSteps::LoadBlobs() {
   ParseCells(geometry_, blobs_ * geometry_.k, nullptr, buffers_.remainders);
-  stream_.Launch(InterpolateRows{.roots = resident_.roots,
-                                 .geometry = geometry_,
-                                 .inverse_of_k = Fr::FromInteger(geometry_.k).Inverse(),
-                                 .blobs = blobs_,
-                                 .remainders = buffers_.remainders,
-                                 .coefficients = buffers_.coefficients});
+  halves_ = 1;
+  has_coefficients_ = false;
 }
 
 void BlobSteps::LoadCoefficients() {
@@ -94,25 +91,19 @@ void BlobSteps::LoadCells(std::span<const std::span<const uint32_t>> cell_indice
   buffers_.inconsistent.Download(stream_, size_t{blobs_} * DecodeRows::kTiles);
 }
 
-void BlobSteps::Extend(uint32_t first_half) {
-  stream_.Launch(EvaluateRows{resident_.roots, geometry_, blobs_, Halves{first_half, 2},
-                              buffers_.coefficients, buffers_.remainders});
-}
-
 void BlobSteps::ComputeCells(uint32_t first_half) {
-  stream_.Launch(EvaluateCells{resident_.roots, geometry_, blobs_, Halves{first_half, 2},
-                               buffers_.remainders, buffers_.cells.device});
+  stream_.Launch(EvaluateCells{resident_.roots, geometry_, blobs_, first_half, Remainders(2),
+                               buffers_.cells.device});
   buffers_.cells.Download(stream_, size_t{blobs_} * 2 * kElementsPerBlob);
 }
 
 void BlobSteps::ProveCells(bool commits) {
-  const uint32_t cells = 2 * geometry_.k, count = cells + commits;
+  const uint32_t count = 2 * geometry_.k + commits;
   const ResidentPlan& plan = resident_.PlanFor(blobs_, commits);
   RunMsms(stream_, resident_, buffers_.msm,
           {.blobs = blobs_,
-           .cells = cells,
            .count = plan.inputs(),
-           .remainders = buffers_.remainders,
+           .remainders = Remainders(2),
            .factors = resident_.proof_factors,
            .added_up = false,
            .results = buffers_.slots});
@@ -124,7 +115,7 @@ void BlobSteps::ProveCells(bool commits) {
 void BlobSteps::Divide() {
   stream_.Launch(
       DivideByLinear{.blobs = blobs_,
-                     .coefficients = buffers_.coefficients,
+                     .coefficients = Coefficients(),
                      .points = buffers_.points.Upload(stream_, blobs_),
                      .quotients = buffers_.coefficients + size_t{blobs_} * kElementsPerBlob,
                      .values = buffers_.values.device});
@@ -134,15 +125,19 @@ void BlobSteps::Divide() {
 // The sum of P_i(s_j) S_i(s_j) over the k-th roots of unity keeps only the terms in which a
 // coefficient meets its own power of τ, k times each.
 void BlobSteps::Commit(uint32_t first, uint32_t count) {
-  const Fr* const coefficients = buffers_.coefficients + size_t{first} * kElementsPerBlob;
+  const size_t start = size_t{first} * kElementsPerBlob;
   if (resident_.host_committer) {
-    resident_.host_committer(coefficients, count, buffers_.slots);
+    resident_.host_committer(Coefficients() + start, count, buffers_.slots);
   } else {
-    stream_.Launch(EvaluateRows{resident_.roots, geometry_, count, Halves{0, 1}, coefficients,
-                                buffers_.remainders});
+    if (first == 0 && count == blobs_) {
+      Remainders(1);
+    } else {
+      stream_.Launch(EvaluateRows{resident_.roots, geometry_, count, /*first_half=*/0,
+                                  /*end_half=*/1, Coefficients() + start, buffers_.remainders});
+      halves_ = 0;
+    }
     RunMsms(stream_, resident_, buffers_.msm,
             {.blobs = count,
-             .cells = geometry_.k,
              .count = geometry_.k,
              .remainders = buffers_.remainders,
              .factors = resident_.commitment_factors,
@@ -151,6 +146,27 @@ void BlobSteps::Commit(uint32_t first, uint32_t count) {
   }
   stream_.Launch(CompressPoints{1, count, buffers_.slots, buffers_.commitments.device});
   buffers_.commitments.Download(stream_, count);
+}
+
+const Fr* BlobSteps::Coefficients() {
+  if (!std::exchange(has_coefficients_, true)) {
+    stream_.Launch(InterpolateRows{.roots = resident_.roots,
+                                   .geometry = geometry_,
+                                   .inverse_of_k = Fr::FromInteger(geometry_.k).Inverse(),
+                                   .blobs = blobs_,
+                                   .remainders = buffers_.remainders,
+                                   .coefficients = buffers_.coefficients});
+  }
+  return buffers_.coefficients;
+}
+
+const Fr* BlobSteps::Remainders(uint32_t halves) {
+  if (halves_ < halves) {
+    stream_.Launch(EvaluateRows{resident_.roots, geometry_, blobs_, halves_, halves, Coefficients(),
+                                buffers_.remainders});
+    halves_ = halves;
+  }
+  return buffers_.remainders;
 }
 
 void BlobSteps::ParseCells(Geometry geometry, uint32_t cells, const uint16_t* cell_indices,

@@ -45,17 +45,19 @@ class BlobSteps {
 
   const BlobBuffers& buffers() const { return buffers_; }
 
-  // Stage 1, in three ways: from `input` to the coefficients. `out_of_range` gets a flag for each
+  // Stage 1, in three ways, from `input`. `out_of_range` gets a flag for each
   // cell, or for each coefficient. The cells to recover from lie back to back.
   void LoadBlobs();
   void LoadCoefficients();
   void LoadCells(std::span<const std::span<const uint32_t>> cell_indices);
 
-  // Stage 2: the remainders of the cells, from the given half on. The next two steps need them.
-  void Extend(uint32_t first_half = 0);
+  // The blobs in each form. What is not there yet is found from the other form.
+  const Fr* Coefficients();
+  const Fr* Remainders(uint32_t halves);
+
   // Gives `cells`, from the given half on.
   void ComputeCells(uint32_t first_half);
-  // Stages 3 to 5. Gives `proofs`: each blob's, and then its commitment if it `commits`.
+  // Stages 2 to 5. Gives `proofs`: each blob's, and then its commitment if it `commits`.
   void ProveCells(bool commits);
 
   // Divides by X minus `points`. Gives `values`.
@@ -72,6 +74,8 @@ class BlobSteps {
   Geometry geometry_;
   uint32_t blobs_;
   BlobBuffers buffers_;
+  bool has_coefficients_ = true;
+  uint32_t halves_ = 0;  // Those whose remainders are there.
 };
 
 }  // namespace fk20

@@ -28,7 +28,7 @@ void RunMsms(Stream& stream, const Resident& resident, const MsmBuffers& buffers
   const Comb& comb = resident.table.comb;
   const uint32_t rows = msms.count * msms.blobs;
   auto* scalars = reinterpret_cast<CombScalar*>(buffers.sums);
-  stream.Launch(RecodeScalars{comb.l, msms.cells, msms.count, msms.blobs, msms.factors,
+  stream.Launch(RecodeScalars{resident.geometry, msms.count, msms.blobs, msms.factors,
                               msms.remainders, scalars});
   stream.Launch(TransposeDigits{comb, rows, scalars, buffers.digits});
 

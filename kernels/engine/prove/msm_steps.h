@@ -21,11 +21,11 @@ struct MsmBuffers {
 
 // MSM j of each blob has the remainder of cell j, times factor j, for its scalars.
 struct Msms {
-  uint32_t blobs, cells, count;
-  const Fr* remainders;  // [blob][cell][l]
-  const Fr* factors;     // [count]
-  bool added_up;         // Each blob gets one result, and not one for each MSM.
-  G1* results;           // [count or 1][blob]
+  uint32_t blobs, count;
+  const Fr* remainders;       // [half][blob][k][l]
+  const CombFactor* factors;  // [count]
+  bool added_up;              // Each blob gets one result, and not one for each MSM.
+  G1* results;                // [count or 1][blob]
 };
 
 void RunMsms(Stream& stream, const Resident& resident, const MsmBuffers& buffers, const Msms& msms);

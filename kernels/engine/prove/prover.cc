@@ -107,7 +107,6 @@ Status ProveBatch(Lane& lane, const Resident& resident, ThreadPool& pool, Source
   BlobSteps& steps = loaded.steps();
   const BlobBuffers& buffers = loaded.buffers();
   const uint32_t known_halves = source == Source::kBlob ? 1 : 0;
-  if (needs.cells || needs.cell_proofs) steps.Extend(needs.cell_proofs ? 0 : known_halves);
   if (needs.cells) {
     steps.ComputeCells(known_halves);
     FK20_RETURN_IF_ERROR(lane.stream.Wait());

@@ -59,6 +59,17 @@ constexpr struct {
               {{.toom_radix = 16, .splits = true}},
               {{.toom_radix = 16, .splits = true}, /*commits=*/false}};
 
+size_t BestPlan(const Resident& resident, uint32_t blobs, bool commits) {
+  const std::vector<ResidentPlan>& plans = resident.plans;
+  // A batch that is nearly full comes of a queue, and its neighbours use the time between layers.
+  if (4 * blobs > 3 * resident.BatchSize()) return plans.size() - (commits ? 2 : 1);
+  const auto quickest = std::ranges::min_element(plans, {}, [&](const ResidentPlan& plan) {
+    const bool unfit = plan.outputs() < 2 * resident.geometry.k + commits;
+    return std::pair(unfit, plan.Time(resident.shape, blobs));
+  });
+  return quickest - plans.begin();
+}
+
 }  // namespace
 
 Result<RootTables> CopyRoots(Arena& arena, Stream& stream) {
@@ -72,11 +83,12 @@ Result<Resident> Resident::Create(Arena& arena, Stream& stream, const RootTables
                                   const Comb& comb) {
   Resident resident = {arena.device().shape(), roots, Geometry::ForCellSize(comb.l), {comb}};
   const uint32_t k = resident.geometry.k;
-  std::vector<Fr> factors;
-  for (const Fr& inverse : InverseRoots().first(2 * k)) factors.push_back(inverse.Half());
-  FK20_ASSIGN_OR_RETURN(resident.proof_factors, arena.Copy<Fr>(stream, factors));
-  factors.assign(k, Fr::FromInteger(k).Inverse());
-  FK20_ASSIGN_OR_RETURN(resident.commitment_factors, arena.Copy<Fr>(stream, factors));
+  std::vector<CombFactor> factors;
+  for (const Fr& inverse : InverseRoots().first(2 * k))
+    factors.push_back(CombFactor::Of(inverse.Half()));
+  FK20_ASSIGN_OR_RETURN(resident.proof_factors, arena.Copy<CombFactor>(stream, factors));
+  factors.assign(k, CombFactor::Of(Fr::FromInteger(k).Inverse()));
+  FK20_ASSIGN_OR_RETURN(resident.commitment_factors, arena.Copy<CombFactor>(stream, factors));
   return resident;
 }
 
@@ -93,16 +105,10 @@ Status Resident::BuildTables(Arena& arena, Stream& stream, const TrustedSetup& s
     FK20_ASSIGN_OR_RETURN(ResidentPlan copy, ResidentPlan::Create(arena, stream, plan));
     plans.push_back(std::move(copy));
   }
+  for (uint32_t blobs = 0; blobs <= BatchSize(); ++blobs) {
+    best_plans.push_back({BestPlan(*this, blobs, false), BestPlan(*this, blobs, true)});
+  }
   return Status();
-}
-
-const ResidentPlan& Resident::PlanFor(uint32_t blobs, bool commits) const {
-  // A batch that is nearly full comes of a queue, and its neighbours use the time between layers.
-  if (4 * blobs > 3 * BatchSize()) return plans[plans.size() - (commits ? 2 : 1)];
-  return *std::ranges::min_element(plans, {}, [&](const ResidentPlan& plan) {
-    const bool unfit = plan.outputs() < 2 * geometry.k + commits;
-    return std::pair(unfit, plan.Time(shape, blobs));
-  });
 }
 
 uint32_t Resident::BatchSize() const {

@@ -1,6 +1,8 @@
 // What stays on a device from start to end.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -26,7 +28,9 @@ struct Resident {
   Status BuildTables(Arena& arena, Stream& stream, const TrustedSetup& setup);
 
   // Stage 4's best plan for so many blobs, with their commitments if it `commits`.
-  const ResidentPlan& PlanFor(uint32_t blobs, bool commits) const;
+  const ResidentPlan& PlanFor(uint32_t blobs, bool commits) const {
+    return plans[best_plans[std::min<size_t>(blobs, best_plans.size() - 1)][commits]];
+  }
 
   // The most blobs that take no longer than a batch may.
   uint32_t BatchSize() const;
@@ -35,10 +39,11 @@ struct Resident {
   RootTables roots;
   Geometry geometry;
   Table table;
-  const Fr* proof_factors;       // [2k]: 1/(2 s_j), which turns remainders into FK20's scalars.
-  const Fr* commitment_factors;  // [k]: 1/k, which makes the first k MSMs add up to the commitment.
+  const CombFactor* proof_factors;       // [2k]: 1/(2 s_j), from remainders to FK20's scalars.
+  const CombFactor* commitment_factors;  // [k]: 1/k, so that k MSMs add up to the commitment.
   std::vector<ResidentPlan> plans;
-  HostCommitter host_committer;  // If it is set, it takes the place of the table.
+  std::vector<std::array<size_t, 2>> best_plans;  // Up to a full batch.
+  HostCommitter host_committer;                   // If it is set, it takes the place of the table.
 };
 
 }  // namespace fk20
