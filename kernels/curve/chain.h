@@ -101,8 +101,7 @@ FK20_HD Point ApplyChain(const Point& p, const ChainStep* steps, uint32_t count)
   for (uint32_t i = 0; i < count; ++i) {
     const ChainStep step = steps[i];
     const Point term = multiple(step.digit, step.unit);
-    sum = Law::Double(i == 0 ? term : Law::Add(sum, term), step.doublings);
-    sum = Law::TimesTheta(sum, step.thetas);
+    sum = Law::TimesPowers(i == 0 ? term : Law::Add(sum, term), step.doublings, step.thetas);
   }
   return sum;
 }

@@ -36,51 +36,33 @@ struct Team {
     return {b[0] - b[1], b[2] + b[3], b[4] + b[5]};
   }
 
-  // With e = 12 z^2, twice the point is (2xy(y^2 - 3e), (y^2 + 3e)^2 - 12 e^2, 8 y^3 z).
-  FK20_HD static Point Double(Point p, uint32_t times) {
-    FK20_NO_UNROLL
-    for (; times > 0; --times) {
-      const F y2 = p.y + p.y;
-      F a[] = {p.x, p.z, p.y, p.z.Times<3>()};
-      F::MultiplyEach(a, {y2, y2, p.y, p.z.Times<4>()});
-      const F &xy2 = a[0], &yz2 = a[1], &yy = a[2], &e = a[3];
-      const F e3 = e.Times<3>(), sum = yy + e3;
-      F b[] = {xy2, sum, e3, yy.Times<4>()};
-      F::MultiplyEach(b, {yy - e3, sum, e3 + e, yz2});
-      p = {b[0], b[1] - b[2], b[3]};
-    }
-    return p;
-  }
+  FK20_HD static Point Double(const Point& p, uint32_t times) { return TimesPowers(p, times, 0); }
 
-  // With the same e and the root s of -3, θ times the point is Isogeny's, with y divided by s.
-  FK20_HD static Point TimesTheta(Point p, uint32_t times) {
-    if (times % 2 == 1) {
-      F a[] = {p.y, p.z.Times<3>(), -p.y, F::Zero()};
-      F::MultiplyEach(a, {p.y, p.z.Times<4>(), F(RootOfMinus3<F::Constant>()), F::Zero()});
-      p = Isogeny({p.x.Times<3>(), a[2], p.z.Times<3>()}, a[0], a[1]);
-    }
-    // A pair leaves y undivided at first. Then y^2 is -3 times too large, and so e is made.
+  // Multiplies so many times by 2, and then by θ. With e = 12 z^2, and s the root of -3,
+  //
+  //   2p = (2xy(y^2 - 3e), (y^2 + 3e)^2 - 12 e^2, 8 y^3 z), and
+  //   θp = (3x(y^2 + e), -sy(y^2 - 3e), 3z(e - 3y^2)).
+  //
+  // The two share their products' code, since a lone warp waits for what its cache cannot hold.
+  FK20_HD static Point TimesPowers(Point p, uint32_t doublings, uint32_t thetas) {
+    const F minus_s = -F(RootOfMinus3<F::Constant>());
     FK20_NO_UNROLL
-    for (; times > 1; times -= 2) {
-      F a[] = {p.y, p.z.Times<3>()};
-      F::MultiplyEach(a, {p.y, p.z.Times<4>()});
-      p = Isogeny(p, a[0], a[1]);
-      F b[] = {p.y, -p.z.Times<3>().Times<3>()};
-      F::MultiplyEach(b, {p.y, p.z.Times<4>()});
-      p = Isogeny({p.x.Times<3>(), -p.y, p.z.Times<3>()}, b[0], b[1]);
+    for (uint32_t i = 0; i < doublings + thetas; ++i) {
+      const bool two = thetas == 0 || i < doublings;
+      const F z3 = p.z.Times<3>();
+      F a[] = {Select(two, p.x + p.x, minus_s), p.z + p.z, p.y, z3};
+      F::MultiplyEach(a, {p.y, p.y, p.y, p.z.Times<4>()});
+      const F &yz2 = a[1], &yy = a[2], &e = a[3];
+      const F e3 = e.Times<3>(), sum = yy + Select(two, e3, e);
+      F b[] = {a[0], Select(two, sum, p.x.Times<3>()), e3, Select(two, yz2, z3)};
+      F::MultiplyEach(b, {yy - e3, sum, e3 + e, Select(two, yy.Times<4>(), e - yy.Times<3>())});
+      p = {Select(two, b[0], b[1]), Select(two, b[1] - b[2], b[0]), b[3]};
     }
     return p;
   }
 
   FK20_HD static Fp Power(const Fp& x, const Fp::Number& exponent) {
     return Fp::Reduce(F(x.ToCanonical()).Power(exponent).ToNumber());
-  }
-
- private:
-  FK20_HD static Point Isogeny(const Point& p, const F& yy, const F& e) {
-    F a[] = {p.x, p.y, p.z, F::Zero()};
-    F::MultiplyEach(a, {yy + e, yy - e.Times<3>(), e - yy.Times<3>(), F::Zero()});
-    return {a[0], a[1], a[2]};
   }
 };
 

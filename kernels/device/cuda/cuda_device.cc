@@ -16,8 +16,8 @@ namespace fk20 {
 namespace {
 
 constexpr uint32_t kSchedulersPerMultiprocessor = 4;
-// About 15 ms, at the 0.63 µs that a busy H100 takes for a warp's product.
-constexpr double kProductsPerBatch = 24'000;
+// About 15 ms, at the 0.54 µs that a busy Hopper card takes for a warp's product.
+constexpr double kProductsPerBatch = 28'000;
 // Waking a thread costs more than a lone blob can spare, so a wait spins this long before it
 // sleeps.
 constexpr std::chrono::microseconds kSpin(2500);

@@ -148,6 +148,12 @@ void BlobSteps::Commit(uint32_t first, uint32_t count) {
   buffers_.commitments.Download(stream_, count);
 }
 
+// A copy between two kernels would hold up the second, so the flags are fetched last.
+Status BlobSteps::Wait() {
+  if (unread_flags_ > 0) buffers_.out_of_range.Download(stream_, std::exchange(unread_flags_, 0));
+  return stream_.Wait();
+}
+
 const Fr* BlobSteps::Coefficients() {
   if (!std::exchange(has_coefficients_, true)) {
     stream_.Launch(InterpolateRows{.roots = resident_.roots,
@@ -180,7 +186,7 @@ void BlobSteps::ParseCells(Geometry geometry, uint32_t cells, const uint16_t* ce
                        .cell_indices = cell_indices,
                        .remainders = target,
                        .out_of_range = buffers_.out_of_range.device});
-  buffers_.out_of_range.Download(stream_, cells);
+  unread_flags_ = cells;
 }
 
 }  // namespace fk20

@@ -38,7 +38,7 @@ struct BlobBuffers {
 };
 
 // Each step queues its uploads, stages and downloads. What it reads from the host must be in the
-// buffers beforehand, and what it gives is there after Stream::Wait.
+// buffers beforehand, and what it gives is there after Wait.
 class BlobSteps {
  public:
   BlobSteps(Lane& lane, const Resident& resident, uint32_t blobs);
@@ -66,6 +66,8 @@ class BlobSteps {
   // blobs.
   void Commit(uint32_t first, uint32_t count);
 
+  Status Wait();
+
  private:
   void ParseCells(Geometry geometry, uint32_t cells, const uint16_t* cell_indices, Fr* target);
 
@@ -76,6 +78,7 @@ class BlobSteps {
   BlobBuffers buffers_;
   bool has_coefficients_ = true;
   uint32_t halves_ = 0;  // Those whose remainders are there.
+  uint32_t unread_flags_ = 0;
 };
 
 }  // namespace fk20

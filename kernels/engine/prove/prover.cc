@@ -52,7 +52,7 @@ class LoadedBatch {
   const BlobBuffers& buffers() const { return steps_.buffers(); }
   Fr::Bytes* input(size_t i) const { return buffers().input.host + starts_[i]; }
 
-  // What the device found wrong with an item, once the stream has been waited for.
+  // What the device found wrong with an item, once its steps have been waited for.
   Status Fault(size_t i) const {
     const size_t count = starts_[i + 1] - starts_[i], l = elements_per_flag_;
     const std::optional<size_t> bad = FindOutOfRange(
@@ -109,7 +109,7 @@ Status ProveBatch(Lane& lane, const Resident& resident, ThreadPool& pool, Source
   const uint32_t known_halves = source == Source::kBlob ? 1 : 0;
   if (needs.cells) {
     steps.ComputeCells(known_halves);
-    FK20_RETURN_IF_ERROR(lane.stream.Wait());
+    FK20_RETURN_IF_ERROR(steps.Wait());
   }
   if (needs.cell_proofs) {
     steps.ProveCells(needs.commitment);
@@ -129,7 +129,7 @@ Status ProveBatch(Lane& lane, const Resident& resident, ThreadPool& pool, Source
         cell_bytes[i] += BytesOf(extended(i) + kElementsPerBlob, kElementsPerBlob);
       },
       kCopyGrain);
-  FK20_RETURN_IF_ERROR(lane.stream.Wait());
+  FK20_RETURN_IF_ERROR(steps.Wait());
 
   const auto finish = [&](size_t i) -> Result<ProveResult> {
     const ProveView& item = items[batch[i]];
@@ -158,7 +158,7 @@ Status ProveBatch(Lane& lane, const Resident& resident, ThreadPool& pool, Source
 
   steps.Divide();
   steps.Commit(blobs, blobs);
-  FK20_RETURN_IF_ERROR(lane.stream.Wait());
+  FK20_RETURN_IF_ERROR(steps.Wait());
   for (size_t i = 0; i < blobs; ++i) {
     if (results[batch[i]].ok() && items[batch[i]].outputs.blob_proof) {
       results[batch[i]]->blob_proof = BytesOf(buffers.commitments.host + i);
@@ -249,7 +249,7 @@ ResultForEach<Opening> Prover::Open(std::span<const OpenView> items, Urgency urg
     const size_t commitments =
         std::ranges::any_of(batch, [&](size_t i) { return items[i].commit; }) ? batch.size() : 0;
     loaded.steps().Commit(batch.size() - commitments, commitments + batch.size());
-    FK20_RETURN_IF_ERROR(lane.stream.Wait());
+    FK20_RETURN_IF_ERROR(loaded.steps().Wait());
     for (size_t i = 0; i < batch.size(); ++i) {
       const OpenView& item = items[batch[i]];
       results[batch[i]] =

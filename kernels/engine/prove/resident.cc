@@ -112,9 +112,7 @@ Status Resident::BuildTables(Arena& arena, Stream& stream, const TrustedSetup& s
 }
 
 uint32_t Resident::BatchSize() const {
-  // Stage 4's plans come to at most this many k log k. It gives an H200 240 blobs; with 256 its
-  // blob proofs are an eighth slower.
-  constexpr double kProductsPerButterfly = 1420;
+  constexpr double kProductsPerButterfly = 1140;  // A full batch's plan is at most so many k log k.
   const double products = ProductsPerBlob(table.comb) +
                           geometry.k * std::countr_zero(geometry.k) * kProductsPerButterfly;
   const auto blobs = static_cast<uint32_t>(shape.threads * shape.products_per_batch / products);
