@@ -70,11 +70,12 @@ uint64_t SmoothPart(int64_t a, int64_t b) {
   return part;
 }
 
-// Some unit leaves a multiple of 2θ, so the best digit leaves less than x.
+// Some unit leaves a multiple of 2θ, so what the best digit leaves comes to less than x.
+// The residues show all but the rarest powers.
 const Digit& BestDigit(const Eisenstein& x) {
   constexpr int64_t kSixToThe11 = 362'797'056;
-  const auto a = static_cast<int64_t>(x.a % kSixToThe11),
-             b = static_cast<int64_t>(x.b % kSixToThe11);
+  const auto a = static_cast<int64_t>(x.a % kSixToThe11);
+  const auto b = static_cast<int64_t>(x.b % kSixToThe11);
   const std::vector<Digit>& digits = ChainDigits();
   std::array<uint64_t, 6 * kChainDigits> parts;
   std::ranges::transform(digits, parts.begin(), [&](const Digit& digit) {

@@ -1,9 +1,9 @@
 // Multiplication by a constant that is known in advance.
 //
-// A split scalar a + bλ is an Eisenstein integer. Two of their primes are cheap to multiply a point
-// by: 2, and θ = λ - λ^2, the square root of -3. Bit for bit they cost the same. A chain takes
-// from its constant whichever small digit leaves the most of both, and divides them out. That comes
-// to 35 additions, the table included, against 71 for `Multiply`.
+// A split scalar a + bλ is an Eisenstein integer. Two primes of that ring are cheap to multiply a
+// point by: 2, and θ = λ - λ^2, the square root of -3. Bit for bit they cost the same. A chain
+// takes from its constant whichever small digit leaves the most of both, and divides them out. That
+// comes to 35 additions, the table included, against 71 for `Multiply`.
 #pragma once
 
 #include <cstdint>
