@@ -1,10 +1,11 @@
 use std::path::Path;
 
 fn main() {
-    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../..");
+    // Relative, since Cargo keeps this program and its output when the checkout moves.
+    let checkout = Path::new("../../..");
     let mut build = cc::Build::new();
     build.cpp(true).std("c++20").opt_level(2).debug(false);
-    build.warnings(false).include(&checkout);
+    build.warnings(false).include(checkout);
     // The service's transport comes with the package, which need not be installed.
     if let Ok(folder) = pkg_config::get_variable("fk20", "libdir") {
         // pkg-config puts a backslash before a space.
