@@ -3,6 +3,8 @@
 # host that has a GPU and Python 3.12 with grpcio, but no toolchain and no network. There:
 #
 #   tar -xf fk20-gpu-bundle.tar.xz && fk20-gpu-bundle/run
+#
+# FK20_BESIDE names a git revision to pack as well, for tests/benchmark/beside.py.
 set -euo pipefail
 shopt -s nullglob
 
@@ -11,6 +13,8 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 root=$stage/$name
 mkdir -p "$root"/{bin,python} dist
+
+[[ -z ${FK20_BESIDE:-} ]] || tools/build_revision.sh "$FK20_BESIDE" "$root/earlier"
 
 # Every program tagged "gpu", the server and the client, each at its path in the workspace.
 mapfile -t programs < <(bazel query --noshow_progress \

@@ -16,6 +16,7 @@ from tests.service.server import Server
 SIZES = "1,2,4,6,8,12,16,21,32,48,72,128,256,512,1024,2048,5120"
 FULL_SIZE_SERVER = ("--engine=cuda", "--table_mib=0")
 FAKE = "tests/service/fake_fk20d"
+FLOOD = ("--batch=16", "--concurrency=64")
 CALLS = {
     "lone": [],
     "column": ["--method=verify", "--batch=21"],
@@ -46,19 +47,18 @@ def bench(server: Server, *flags: str, check: bool = True) -> Any:
 
 
 def service() -> dict[str, Any]:
-    flood = "--batch=16", "--concurrency=64"
     with Server(*FULL_SIZE_SERVER) as server:
-        results = {"stock": stock.measure(server.stub), "sustained": bench(server, *flood)}
+        results = {"stock": stock.measure(server.stub), "sustained": bench(server, *FLOOD)}
         results |= {name: bench(server, *flags) for name, flags in CALLS.items()}
     # An engine that computes nothing leaves the cost of the call itself. fk20 finds it wrong.
     with Server("--self_check=off", binary=FAKE, env={"FK20_TEST_GPU_SHAPE": "1"}) as server:
         for name, flags in CALLS.items():
             results[f"{name}_transport"] = bench(server, *flags, "--check=0", check=False)
     with Server(*FULL_SIZE_SERVER, "--self_check=all") as server:
-        results["sustained_checked"] = bench(server, *flood)
+        results["sustained_checked"] = bench(server, *FLOOD)
         results["lone_checked"] = bench(server)
     with Server("--engine=cuda", "--table_mib=2048") as server:
-        return results | {"sustained_2048": bench(server, *flood)}
+        return results | {"sustained_2048": bench(server, *FLOOD)}
 
 
 def measure(sample: Path) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The GPU bundle's entry point: run [STEP...]. Without a step it runs them all, which takes over
-# half an hour. Logs and benchmark.json go to $OUT, by default ./results.
+# The GPU bundle's entry point: run [STEP...]. Without a step it runs all that need no earlier build,
+# which takes over half an hour. Logs and results go to $OUT, by default ./results.
 # shellcheck disable=SC2329 # The steps are called by name.
 set -uo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")" || exit
@@ -71,6 +71,11 @@ step_cpu() { python3 -m tests.benchmark.cpu; }
 step_peers() { python3 tests/benchmark/peers.py client/c; }
 
 step_cli() { python3 -m tests.benchmark.cli; }
+
+beside() { python3 -m tests.benchmark.beside "$1" >"$out/beside_$1.txt" && cat "$out/beside_$1.txt"; }
+step_beside_gpu() { beside gpu; }
+step_beside_cpu() { beside cpu; }
+step_beside_service() { beside service; }
 
 step_differential() { python3 -m tests.library.differential; }
 
