@@ -1,7 +1,6 @@
 """Times this build beside an earlier one, from the root of a bundle that was made with FK20_BESIDE.
 
-The builds take turns. This build's `fk20 bench` calls both servers, whose engine is the one that
-FK20_TEST_ENGINE names.
+The builds take turns. This build's `fk20 bench` calls both servers, with a load sized for a GPU.
 """
 
 import argparse
