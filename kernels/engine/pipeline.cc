@@ -118,6 +118,7 @@ Status Pipeline::Prepare(const EngineOptions& options) {
 }
 
 Status Pipeline::Adopt(std::unique_ptr<const Residents> tables) {
+  FK20_RETURN_IF_ERROR(tables->AwaitTables());
   for (const uint32_t size : info_.cell_sizes) {
     const Prover prover(tables->by_cell_size.at(size), *lanes_, *hardware_.pool);
     FK20_RETURN_IF_ERROR(SelfTest(prover, *judge_, *setup_));

@@ -86,7 +86,8 @@ class StageTest : public PlaceTest {
         OnGpu() ? ChooseCombs({&cell_size, 1}, SIZE_MAX).value()[0] : SmallComb(cell_size);
     Resident resident =
         Resident::Create(memory, *stream, CopyRoots(memory, *stream).value(), comb).value();
-    Require(resident.BuildTables(memory, *stream, *TestSetup()->core()).ok());
+    Require(resident.BuildTable(memory, *stream, *TestSetup()->core()).ok());
+    Require(resident.CompilePlans(memory, *stream).ok());
     // The twin is slow, so it takes over once the tables are built.
     if (tensor_twin) {
       resident.shape.tensor_cores = true;

@@ -35,20 +35,6 @@ Result<const G1*> FindTerms(Arena& arena, Stream& stream, const TrustedSetup& se
   return plan.Run(stream, slots, geometry.l);
 }
 
-Status BuildTable(Arena& arena, Stream& stream, const TrustedSetup& setup, Geometry geometry,
-                  Table table) {
-  const Comb& comb = table.comb;
-  FK20_ASSIGN_OR_RETURN(const G1* const terms, FindTerms(arena, stream, setup, geometry));
-  FK20_ASSIGN_OR_RETURN(CombBase* const bases,
-                        arena.Allocate<CombBase>(size_t{kTerms} * comb.teeth));
-  stream.Launch(CutTeeth{comb, terms, bases});
-  stream.Launch(SeedTable{table, bases});
-  for (uint32_t bit = 0; bit + 1 < comb.group(0).bases; ++bit) {
-    stream.Launch(ExtendTable{table, bases, bit});
-  }
-  return Status();
-}
-
 // From the fewest layers to the least work. Where work is what counts, so does the commitment's.
 constexpr struct {
   Strategy strategy;
@@ -92,18 +78,26 @@ Result<Resident> Resident::Create(Arena& arena, Stream& stream, const RootTables
   return resident;
 }
 
-Status Resident::BuildTables(Arena& arena, Stream& stream, const TrustedSetup& setup) {
-  FK20_ASSIGN_OR_RETURN(table.entries,
-                        arena.Allocate<Affine>(table.comb.table_bytes() / sizeof(Affine)));
-  FK20_RETURN_IF_ERROR(BuildTable(arena, stream, setup, geometry, table));
-  // A GPU builds meanwhile, until the first copy waits for it.
-  std::vector<Plan> compiled;
-  for (const auto& [strategy, commits] : kPlans) {
-    compiled.push_back(PlanProofs(geometry.k, strategy, commits));
+Status Resident::BuildTable(Arena& arena, Stream& stream, const TrustedSetup& setup) {
+  const Comb& comb = table.comb;
+  FK20_ASSIGN_OR_RETURN(table.entries, arena.Allocate<Affine>(comb.table_bytes() / sizeof(Affine)));
+  FK20_ASSIGN_OR_RETURN(const G1* const terms, FindTerms(arena, stream, setup, geometry));
+  FK20_ASSIGN_OR_RETURN(CombBase* const bases,
+                        arena.Allocate<CombBase>(size_t{kTerms} * comb.teeth));
+  stream.Launch(CutTeeth{comb, terms, bases});
+  stream.Launch(SeedTable{table, bases});
+  for (uint32_t bit = 0; bit + 1 < comb.group(0).bases; ++bit) {
+    stream.Launch(ExtendTable{table, bases, bit});
   }
-  for (const Plan& plan : compiled) {
-    FK20_ASSIGN_OR_RETURN(ResidentPlan copy, ResidentPlan::Create(arena, stream, plan));
-    plans.push_back(std::move(copy));
+  return Status();
+}
+
+Status Resident::CompilePlans(Arena& arena, Stream& stream) {
+  for (const auto& [strategy, commits] : kPlans) {
+    FK20_ASSIGN_OR_RETURN(
+        ResidentPlan plan,
+        ResidentPlan::Create(arena, stream, PlanProofs(geometry.k, strategy, commits)));
+    plans.push_back(std::move(plan));
   }
   for (uint32_t blobs = 0; blobs <= BatchSize(); ++blobs) {
     best_plans.push_back({BestPlan(*this, blobs, false), BestPlan(*this, blobs, true)});

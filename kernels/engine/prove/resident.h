@@ -21,11 +21,12 @@ using HostCommitter = std::function<void(const Fr* coefficients, uint32_t blobs,
 
 // Everything for proving at one cell size.
 struct Resident {
-  // Both queue their work on `stream`: wait for it before use. Only the second takes long, and only
-  // stages 3 and 4 need it.
+  // Each queues its work on `stream`: wait for it before use. Only stages 3 and 4 need the last
+  // two, and only the table keeps a device busy for long.
   static Result<Resident> Create(Arena& arena, Stream& stream, const RootTables& roots,
                                  const Comb& comb);
-  Status BuildTables(Arena& arena, Stream& stream, const TrustedSetup& setup);
+  Status BuildTable(Arena& arena, Stream& stream, const TrustedSetup& setup);
+  Status CompilePlans(Arena& arena, Stream& stream);
 
   // Stage 4's best plan for so many blobs, with their commitments if it `commits`.
   const ResidentPlan& PlanFor(uint32_t blobs, bool commits) const {

@@ -13,11 +13,15 @@ Result<std::unique_ptr<const Residents>> Residents::Create(Device& device,
                                                            const HostCommitter& host_committer) {
   FK20_ASSIGN_OR_RETURN(const auto combs, ChooseCombs(cell_sizes, budget_bytes));
   std::unique_ptr<Residents> all(new Residents{Arena(device)});
+  FK20_ASSIGN_OR_RETURN(all->builder, device.NewStream(Urgency::kNormal));
   FK20_ASSIGN_OR_RETURN(const auto stream, device.NewStream(Urgency::kNormal));
   FK20_ASSIGN_OR_RETURN(all->roots, CopyRoots(all->memory, *stream));
   for (const Comb& comb : combs) {
     FK20_ASSIGN_OR_RETURN(Resident one, Resident::Create(all->memory, *stream, all->roots, comb));
-    if (setup != nullptr) FK20_RETURN_IF_ERROR(one.BuildTables(all->memory, *stream, *setup));
+    if (setup != nullptr) {
+      FK20_RETURN_IF_ERROR(one.BuildTable(all->memory, *all->builder, *setup));
+      FK20_RETURN_IF_ERROR(one.CompilePlans(all->memory, *stream));
+    }
     one.host_committer = host_committer;
     all->by_cell_size.emplace(comb.l, std::move(one));
   }

@@ -15,16 +15,19 @@ namespace fk20 {
 
 // A Resident for each cell size, and their memory. Nothing in it changes once it is made.
 struct Residents {
-  // With the quickest combs that fit the budget. Their tables are built only if there is a setup.
+  // With the quickest combs that fit the budget. Their tables are built only if there is a setup,
+  // and a GPU is still at that on return: the host may prepare the rest, and then must AwaitTables.
   static Result<std::unique_ptr<const Residents>> Create(Device& device,
                                                          std::span<const uint32_t> cell_sizes,
                                                          size_t budget_bytes,
                                                          const TrustedSetup* setup,
                                                          const HostCommitter& host_committer = {});
 
+  Status AwaitTables() const { return builder->Wait(); }
   size_t table_bytes() const;
 
   Arena memory;
+  std::unique_ptr<Stream> builder;  // It ends before the memory that it writes.
   RootTables roots;
   std::map<uint32_t, Resident> by_cell_size;
 };

@@ -1,5 +1,6 @@
 #include "kernels/engine/prove/starter_tables.h"
 
+#include <utility>
 #include <vector>
 
 #include "kernels/curve/blst_interop.h"
@@ -25,8 +26,11 @@ Result<std::shared_ptr<const Residents>> StarterTables::Get(Device& device,
                                                             const TrustedSetup& setup) {
   const std::lock_guard lock(mutex_);
   if (tables_ == nullptr && !retired_) {
-    FK20_ASSIGN_OR_RETURN(tables_, Residents::Create(device, cell_sizes,
-                                                     cell_sizes.size() * kLeastTableBytes, &setup));
+    FK20_ASSIGN_OR_RETURN(
+        auto tables,
+        Residents::Create(device, cell_sizes, cell_sizes.size() * kLeastTableBytes, &setup));
+    FK20_RETURN_IF_ERROR(tables->AwaitTables());
+    tables_ = std::move(tables);
     bytes_ = tables_->table_bytes();
     finished_ = tables_.get();
   }

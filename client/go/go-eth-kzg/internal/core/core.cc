@@ -1,3 +1,3 @@
 // Go's cache sees only this file. ./dev lint --fix keeps here a digest of all that it includes:
-// 5476b9e2764f11e777ac420cbb18cb1e
+// d71158dc1407317bf64808de003a0bf6
 #include "../../../../c/libfk20.cc"  // NOLINT(bugprone-suspicious-include)
