@@ -136,6 +136,19 @@ TEST_P(EngineTest, AFullBatchWithoutCommitmentsIsExact) {
   EXPECT_TRUE(results.back()->cell_proofs == last.Proofs(64));
 }
 
+TEST_P(EngineTest, ACallOfMoreBatchesThanLanesIsExact) {
+  const Known known[] = {Known::Seeded(6), Known::Seeded(7), Known::Seeded(8)};
+  const size_t count = (engine().info().concurrency + 1) * engine().Limits(64).blobs + 1;
+  std::vector<ProveItem> items;
+  items.reserve(count);
+  while (items.size() < count) items.push_back(known[items.size() % 3].Item({.blob_proof = true}));
+  const auto results = Prove(items);
+  for (size_t first = 0; first < 3; ++first) {
+    const std::string proof = known[first].BlobProof(known[first].commitment);
+    for (size_t i = first; i < count; i += 3) EXPECT_EQ(results[i].value().blob_proof, proof) << i;
+  }
+}
+
 TEST_P(EngineTest, EveryTableSizeGivesTheSameBytes) {
   const size_t most_mib = GetParam() == "cuda" ? 49152 : OnGpu() ? 1536 : 12;
   const Known known = Known::Seeded(6);

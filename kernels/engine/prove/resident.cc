@@ -47,8 +47,8 @@ constexpr struct {
 
 size_t BestPlan(const Resident& resident, uint32_t blobs, bool commits) {
   const std::vector<ResidentPlan>& plans = resident.plans;
-  // A batch that is nearly full comes of a queue, and its neighbours use the time between layers.
-  if (4 * blobs > 3 * resident.BatchSize()) return plans.size() - (commits ? 2 : 1);
+  // A full batch's neighbours use the time between its layers.
+  if (resident.IsNearlyFull(blobs)) return plans.size() - (commits ? 2 : 1);
   const auto quickest = std::ranges::min_element(plans, {}, [&](const ResidentPlan& plan) {
     const bool unfit = plan.outputs() < 2 * resident.geometry.k + commits;
     return std::pair(unfit, plan.Time(resident.shape, blobs));

@@ -35,6 +35,8 @@ struct Resident {
 
   // The most blobs that take no longer than a batch may.
   uint32_t BatchSize() const;
+  // Such a batch comes of a queue, so the rate of all matters more than its own time.
+  bool IsNearlyFull(uint32_t blobs) const { return 4 * blobs > 3 * BatchSize(); }
 
   DeviceShape shape;
   RootTables roots;

@@ -75,6 +75,7 @@ Result<std::unique_ptr<Lanes>> Lanes::Create(Device& device, int normal_lanes,
                                              std::optional<Footprint> footprint) {
   auto lanes = std::make_unique<Lanes>();
   lanes->on_demand_ = !footprint;
+  if (device.shape().warp > 1 && normal_lanes > 2) lanes->turns_.emplace(normal_lanes - 1);
   for (int i = 0; i <= normal_lanes; ++i) {
     Slot& slot =
         lanes->slots_.emplace_back(device, i < normal_lanes ? Urgency::kNormal : Urgency::kUrgent);
@@ -104,6 +105,7 @@ Status Lanes::RunOne(Urgency urgency, const Batches& batches, size_t batch) {
   if (const std::lock_guard lock(mutex_); !health_.ok()) return health_;
   if (on_demand_) FK20_RETURN_IF_ERROR(slot->Provide(batches.need(batch)));
   Lane lane = {*slot->stream, slot->workspace};
+  if (turns_ && urgency == Urgency::kNormal) lane.turns = &*turns_;
   Status status = batches.run(lane, batch);
   const std::lock_guard lock(mutex_);
   health_.Update(std::move(status));

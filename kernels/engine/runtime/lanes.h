@@ -12,6 +12,7 @@
 #include "kernels/base/status.h"
 #include "kernels/base/terms.h"
 #include "kernels/device/arena.h"
+#include "kernels/engine/runtime/turnstile.h"
 
 namespace fk20 {
 
@@ -73,6 +74,14 @@ class Workspace {
 struct Lane {
   Stream& stream;
   Workspace workspace;
+  Turnstile* turns = nullptr;
+
+  // Held around work that fills a GPU. The narrow kernels that end one batch wait behind the wide
+  // ones of others, so batches that run together end together, and then the host works on them
+  // all. One lane is kept back, to fill that gap.
+  std::unique_lock<Turnstile> TakeTurn() const {
+    return turns != nullptr ? std::unique_lock(*turns) : std::unique_lock<Turnstile>();
+  }
 };
 
 // Several lanes for normal work, so that one batch's copies and narrow kernels overlap another's
@@ -114,6 +123,7 @@ class Lanes {
   Status RunOne(Urgency urgency, const Batches& batches, size_t batch);
 
   bool on_demand_ = false;
+  std::optional<Turnstile> turns_;
   std::mutex mutex_;
   std::condition_variable released_;
   std::deque<Slot> slots_;
