@@ -78,9 +78,9 @@ Status Pipeline::Prepare(const EngineOptions& options) {
                                          : std::min(options.table_mib, kMostMib) << 20;
   const HostCommitter committer =
       starts_small_ ? CommitByBuckets(*setup_, HostCode(hardware_), *hardware_.pool) : nullptr;
-  FK20_ASSIGN_OR_RETURN(auto residents,
-                        Residents::Create(device, options.cell_sizes, table_budget_,
-                                          lazy ? nullptr : setup_.get(), committer));
+  FK20_ASSIGN_OR_RETURN(
+      auto residents, Residents::Create(device, *hardware_.pool, options.cell_sizes, table_budget_,
+                                        lazy ? nullptr : setup_.get(), committer));
 
   std::optional<Footprint> footprint;
   if (!lazy) {
@@ -134,7 +134,8 @@ Status Pipeline::BuildTables() {
   const size_t least = info_.cell_sizes.size() * kLeastTableBytes;
   for (size_t budget = table_budget_; tables_ == nullptr && unfit_.ok();
        budget = std::max(budget / 4, least)) {
-    auto tables = Residents::Create(*hardware_.device, info_.cell_sizes, budget, setup_.get());
+    auto tables = Residents::Create(*hardware_.device, *hardware_.pool, info_.cell_sizes, budget,
+                                    setup_.get());
     Status status = tables.ok() ? Adopt(*std::move(tables)) : tables.status();
     if (status.code() == Code::kResourceExhausted) {
       if (budget == least) return status;
@@ -183,7 +184,7 @@ Result<std::shared_ptr<const Residents>> Pipeline::ResidentsFor(Need need) {
   const bool small = starts_small_ && tables_ == nullptr;
   if (bare_ && need <= (small ? Need::kCommitments : Need::kNoMsm)) return lasting(bare_.get());
   if (small) {
-    auto starter = starter_.Get(*hardware_.device, info_.cell_sizes, *setup_);
+    auto starter = starter_.Get(*hardware_.device, *hardware_.pool, info_.cell_sizes, *setup_);
     if (!starter.ok() || *starter != nullptr) return starter;
   }
   FK20_RETURN_IF_ERROR(BuildTables());

@@ -95,7 +95,7 @@ for step in "$@"; do
   fi
   SECONDS=0
   if "step_$step" &>"$out/$step.log"; then result=passed; else result=FAILED status=1; fi
-  tail -n 16 "$out/$step.log"
+  tail -n 20 "$out/$step.log"
   echo "$step: $result in $SECONDS s"
 done
 exit "$status"

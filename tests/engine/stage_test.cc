@@ -87,7 +87,7 @@ class StageTest : public PlaceTest {
     Resident resident =
         Resident::Create(memory, *stream, CopyRoots(memory, *stream).value(), comb).value();
     Require(resident.BuildTable(memory, *stream, *TestSetup()->core()).ok());
-    Require(resident.CompilePlans(memory, *stream).ok());
+    Require(resident.CompilePlans(memory, *stream, Pool()).ok());
     // The twin is slow, so it takes over once the tables are built.
     if (tensor_twin) {
       resident.shape.tensor_cores = true;

@@ -92,12 +92,14 @@ Status Resident::BuildTable(Arena& arena, Stream& stream, const TrustedSetup& se
   return Status();
 }
 
-Status Resident::CompilePlans(Arena& arena, Stream& stream) {
-  for (const auto& [strategy, commits] : kPlans) {
-    FK20_ASSIGN_OR_RETURN(
-        ResidentPlan plan,
-        ResidentPlan::Create(arena, stream, PlanProofs(geometry.k, strategy, commits)));
-    plans.push_back(std::move(plan));
+Status Resident::CompilePlans(Arena& arena, Stream& stream, ThreadPool& pool) {
+  std::vector<Plan> compiled(std::size(kPlans));
+  pool.ForEach(compiled.size(), [&](size_t i) {
+    compiled[i] = PlanProofs(geometry.k, kPlans[i].strategy, kPlans[i].commits);
+  });
+  for (const Plan& plan : compiled) {
+    FK20_ASSIGN_OR_RETURN(ResidentPlan copy, ResidentPlan::Create(arena, stream, plan));
+    plans.push_back(std::move(copy));
   }
   for (uint32_t blobs = 0; blobs <= BatchSize(); ++blobs) {
     best_plans.push_back({BestPlan(*this, blobs, false), BestPlan(*this, blobs, true)});

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kernels/base/status.h"
+#include "kernels/base/thread_pool.h"
 #include "kernels/device/arena.h"
 #include "kernels/engine/prove/resident_plan.h"
 #include "kernels/setup/trusted_setup.h"
@@ -26,7 +27,7 @@ struct Resident {
   static Result<Resident> Create(Arena& arena, Stream& stream, const RootTables& roots,
                                  const Comb& comb);
   Status BuildTable(Arena& arena, Stream& stream, const TrustedSetup& setup);
-  Status CompilePlans(Arena& arena, Stream& stream);
+  Status CompilePlans(Arena& arena, Stream& stream, ThreadPool& pool);
 
   // Stage 4's best plan for so many blobs, with their commitments if it `commits`.
   const ResidentPlan& PlanFor(uint32_t blobs, bool commits) const {

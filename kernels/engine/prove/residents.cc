@@ -6,7 +6,7 @@
 
 namespace fk20 {
 
-Result<std::unique_ptr<const Residents>> Residents::Create(Device& device,
+Result<std::unique_ptr<const Residents>> Residents::Create(Device& device, ThreadPool& pool,
                                                            std::span<const uint32_t> cell_sizes,
                                                            size_t budget_bytes,
                                                            const TrustedSetup* setup,
@@ -20,7 +20,7 @@ Result<std::unique_ptr<const Residents>> Residents::Create(Device& device,
     FK20_ASSIGN_OR_RETURN(Resident one, Resident::Create(all->memory, *stream, all->roots, comb));
     if (setup != nullptr) {
       FK20_RETURN_IF_ERROR(one.BuildTable(all->memory, *all->builder, *setup));
-      FK20_RETURN_IF_ERROR(one.CompilePlans(all->memory, *stream));
+      FK20_RETURN_IF_ERROR(one.CompilePlans(all->memory, *stream, pool));
     }
     one.host_committer = host_committer;
     all->by_cell_size.emplace(comb.l, std::move(one));

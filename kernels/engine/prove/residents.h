@@ -17,7 +17,7 @@ namespace fk20 {
 struct Residents {
   // With the quickest combs that fit the budget. Their tables are built only if there is a setup,
   // and a GPU is still at that on return: the host may prepare the rest, and then must AwaitTables.
-  static Result<std::unique_ptr<const Residents>> Create(Device& device,
+  static Result<std::unique_ptr<const Residents>> Create(Device& device, ThreadPool& pool,
                                                          std::span<const uint32_t> cell_sizes,
                                                          size_t budget_bytes,
                                                          const TrustedSetup* setup,

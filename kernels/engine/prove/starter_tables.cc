@@ -21,14 +21,14 @@ HostCommitter CommitByBuckets(const TrustedSetup& setup, const CpuCode& code, Th
   };
 }
 
-Result<std::shared_ptr<const Residents>> StarterTables::Get(Device& device,
+Result<std::shared_ptr<const Residents>> StarterTables::Get(Device& device, ThreadPool& pool,
                                                             std::span<const uint32_t> cell_sizes,
                                                             const TrustedSetup& setup) {
   const std::lock_guard lock(mutex_);
   if (tables_ == nullptr && !retired_) {
     FK20_ASSIGN_OR_RETURN(
         auto tables,
-        Residents::Create(device, cell_sizes, cell_sizes.size() * kLeastTableBytes, &setup));
+        Residents::Create(device, pool, cell_sizes, cell_sizes.size() * kLeastTableBytes, &setup));
     FK20_RETURN_IF_ERROR(tables->AwaitTables());
     tables_ = std::move(tables);
     bytes_ = tables_->table_bytes();

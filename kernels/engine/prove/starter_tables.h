@@ -21,7 +21,8 @@ HostCommitter CommitByBuckets(const TrustedSetup& setup, const CpuCode& code, Th
 class StarterTables {
  public:
   // Builds them if need be. Null once they are retired.
-  Result<std::shared_ptr<const Residents>> Get(Device& device, std::span<const uint32_t> cell_sizes,
+  Result<std::shared_ptr<const Residents>> Get(Device& device, ThreadPool& pool,
+                                               std::span<const uint32_t> cell_sizes,
                                                const TrustedSetup& setup);
   // They are freed when their last user has done.
   void Retire();
