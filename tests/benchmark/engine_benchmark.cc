@@ -94,9 +94,10 @@ class Bench {
  public:
   Json Run() {
     const auto start = Clock::now();
-    engine_ = (cpu_ ? NewCpuEngine(Setup::Mainnet(), options_)
-                    : NewCudaEngine(Setup::Mainnet(), options_, 0))
-                  .value();
+    auto engine = cpu_ ? NewCpuEngine(Setup::Mainnet(), options_)
+                       : NewCudaEngine(Setup::Mainnet(), options_, 0);
+    ABSL_QCHECK(engine.ok()) << engine.status().message();
+    engine_ = *std::move(engine);
     if (absl::GetFlag(FLAGS_plain)) engine_ = NewLike(*engine_, NewDevice());
     Json report = {{"device", engine_->info().device},
                    {"start_s", SecondsSince(start)},
@@ -123,7 +124,7 @@ class Bench {
         {"products", Products},
         {"stages", [&] { return Stages(workload); }}};
     for (const std::string& job : absl::GetFlag(FLAGS_jobs)) {
-      ABSL_CHECK(jobs.contains(job)) << "no such job: " << job;
+      ABSL_QCHECK(jobs.contains(job)) << "no such job: " << job;
       report[job] = jobs.at(job)();
     }
     return report;

@@ -12,6 +12,9 @@
 
 namespace fk20::testing {
 
+constexpr DeviceShape kSmallGpu = {.warp = 2, .threads = 4096, .products_per_batch = 1600};
+constexpr int kGpuLanes = 3;
+
 Fr Secret() { return Random(20).Scalar(); }
 
 std::shared_ptr<const Setup> TestSetup() {
@@ -38,12 +41,12 @@ absl::StatusOr<std::unique_ptr<Engine>> NewEngine(const std::string& place,
   if (place == "cuda_plain") {
     return NewPipeline({.pool = pool,
                         .device = OpenCudaDevice(0, Tuning::kPortable).value().device,
-                        .concurrency = 3},
+                        .concurrency = kGpuLanes},
                        setup, options);
   }
-  const DeviceShape shape = {.warp = 2, .threads = 4096, .products_per_batch = 1600};
-  return NewPipeline({.pool = pool, .device = NewCpuDevice(pool, shape), .concurrency = 3}, setup,
-                     options);
+  return NewPipeline(
+      {.pool = pool, .device = NewCpuDevice(pool, kSmallGpu), .concurrency = kGpuLanes}, setup,
+      options);
 }
 
 absl::StatusOr<std::unique_ptr<Engine>> NewTappedEngine(TappedDevice::Tap tap,
@@ -54,6 +57,14 @@ absl::StatusOr<std::unique_ptr<Engine>> NewTappedEngine(TappedDevice::Tap tap,
                       .device = std::make_unique<TappedDevice>(
                           NewCpuDevice(pool, **ChooseCpuCode("auto")), std::move(tap))},
                      TestSetup(), options);
+}
+
+std::unique_ptr<Engine> NewTappedGpuTwin(TappedDevice::Tap tap) {
+  const auto pool = std::make_shared<ThreadPool>();
+  auto device = std::make_unique<TappedDevice>(NewCpuDevice(pool, kSmallGpu), std::move(tap));
+  return NewPipeline({.pool = pool, .device = std::move(device), .concurrency = kGpuLanes},
+                     TestSetup(), {.table_mib = 24})
+      .value();
 }
 
 Known::Known(Polynomial coefficients, const Fr& tau)

@@ -30,6 +30,9 @@ absl::StatusOr<std::unique_ptr<Engine>> NewTappedEngine(
     TappedDevice::Tap tap, EngineOptions options = {},
     const std::shared_ptr<ThreadPool>& pool = std::make_shared<ThreadPool>());
 
+// The same with the shape and the lanes of "cpu_as_gpu".
+std::unique_ptr<Engine> NewTappedGpuTwin(TappedDevice::Tap tap);
+
 // A polynomial, and what an engine should make of it.
 struct Known {
   explicit Known(Polynomial coefficients, const Fr& secret = Secret());

@@ -1,7 +1,8 @@
-// Which calls wait for which work: lazy tables, and urgent calls.
+// Which calls wait for which work: lazy tables, urgent calls, and the turns of full batches.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <atomic>
 #include <future>
 #include <latch>
@@ -136,6 +137,53 @@ TEST(WaitingTest, AnUrgentCallPassesANormalBatchThatHoldsEveryThread) {
   EXPECT_EQ(Commit(*engine, known, Urgency::kUrgent), known.commitment);
   released.count_down();
   EXPECT_EQ(normal.get(), known.commitment);
+}
+
+TEST(WaitingTest, OnlyTheMsmsOfAThirdFullBatchWaitForATurn) {
+  std::array<Gate, 2> in_msms;
+  Gate before_msms;
+  std::atomic<int> msms = 0;
+  const auto engine = NewTappedGpuTwin([&](Stream& stream, const Stage& stage) {
+    if (std::holds_alternative<DivideByLinear>(stage)) before_msms.Pass();
+    if (std::holds_alternative<RecodeScalars>(stage)) {
+      ++msms;
+      for (Gate& gate : in_msms) gate.Pass();
+    }
+    stream.Launch(stage);
+    return Status();
+  });
+  const Known known = Known::Seeded(1);
+  const size_t full = engine->Limits(64).blobs;
+  const auto prove = [&](Outputs outputs, Urgency urgency) {
+    const std::vector items(full, known.Item(outputs));
+    return engine->Prove(items, Source::kBlob, 64, urgency).value().back().value();
+  };
+  const auto hold = [&](Gate& gate, Outputs outputs) {
+    gate.Arm();
+    auto held = std::async(std::launch::async, prove, outputs, Urgency::kNormal);
+    gate.AwaitArrival();
+    return held;
+  };
+  auto first = hold(in_msms[0], {.commitment = true}), second = hold(in_msms[1], kProofs);
+  EXPECT_EQ(prove({.cells = true}, Urgency::kNormal).cells, known.cells);
+  EXPECT_EQ(Commit(*engine, known, Urgency::kNormal), known.commitment);
+
+  msms = 0;
+  before_msms.Arm();
+  auto third = std::async(std::launch::async, [&] {
+    const std::vector items(full, OpenItem{absl::Cord(known.blob), Fr::One().ToBytes().bytes()});
+    return engine->Open(items, Urgency::kNormal).value().back().value().proof;
+  });
+  before_msms.AwaitArrival();
+  before_msms.Open();
+  EXPECT_EQ(prove({.commitment = true}, Urgency::kUrgent).commitment, known.commitment);
+  EXPECT_EQ(msms, 1);  // The urgent batch's, though the third had a start on it.
+
+  in_msms[0].Open();
+  EXPECT_EQ(first.get().commitment, known.commitment);
+  EXPECT_EQ(third.get(), known.OpenAt(Fr::One()).proof);
+  in_msms[1].Open();
+  EXPECT_EQ(second.get().cell_proofs, known.Proofs(64));
 }
 
 }  // namespace

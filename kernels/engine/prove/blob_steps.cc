@@ -41,7 +41,8 @@ BlobSteps::BlobSteps(Lane& lane, const Resident& resident, uint32_t blobs)
       resident_(resident),
       geometry_(resident.geometry),
       blobs_(blobs),
-      buffers_(lane.workspace, resident, blobs) {}
+      buffers_(lane.workspace, resident, blobs),
+      turns_(resident.IsNearlyFull(blobs) ? lane.turns : nullptr) {}
 
 void BlobSteps::LoadBlobs() {
   ParseCells(geometry_, blobs_ * geometry_.k, nullptr, buffers_.remainders);
@@ -98,6 +99,7 @@ void BlobSteps::ComputeCells(uint32_t first_half) {
 }
 
 void BlobSteps::ProveCells(bool commits) {
+  TakeTurn();
   const uint32_t count = 2 * geometry_.k + commits;
   const ResidentPlan& plan = resident_.PlanFor(blobs_, commits);
   RunMsms(stream_, resident_, buffers_.msm,
@@ -125,6 +127,7 @@ void BlobSteps::Divide() {
 // The sum of P_i(s_j) S_i(s_j) over the k-th roots of unity keeps only the terms in which a
 // coefficient meets its own power of τ, k times each.
 void BlobSteps::Commit(uint32_t first, uint32_t count) {
+  TakeTurn();
   const size_t start = size_t{first} * kElementsPerBlob;
   if (resident_.host_committer) {
     resident_.host_committer(Coefficients() + start, count, buffers_.slots);
@@ -151,7 +154,12 @@ void BlobSteps::Commit(uint32_t first, uint32_t count) {
 // A copy between two kernels would hold up the second, so the flags are fetched last.
 Status BlobSteps::Wait() {
   if (unread_flags_ > 0) buffers_.out_of_range.Download(stream_, std::exchange(unread_flags_, 0));
+  const std::unique_lock turn = std::move(turn_);
   return stream_.Wait();
+}
+
+void BlobSteps::TakeTurn() {
+  if (turns_ != nullptr && !turn_) turn_ = std::unique_lock(*turns_);
 }
 
 const Fr* BlobSteps::Coefficients() {

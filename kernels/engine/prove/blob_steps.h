@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <span>
 
 #include "kernels/device/device.h"
@@ -38,7 +39,8 @@ struct BlobBuffers {
 };
 
 // Each step queues its uploads, stages and downloads. What it reads from the host must be in the
-// buffers beforehand, and what it gives is there after Wait.
+// buffers beforehand, and what it gives is there after Wait. A full batch holds one of its lane's
+// turns from an MSM until then.
 class BlobSteps {
  public:
   BlobSteps(Lane& lane, const Resident& resident, uint32_t blobs);
@@ -70,6 +72,7 @@ class BlobSteps {
 
  private:
   void ParseCells(Geometry geometry, uint32_t cells, const uint16_t* cell_indices, Fr* target);
+  void TakeTurn();
 
   Stream& stream_;
   const Resident& resident_;
@@ -79,6 +82,8 @@ class BlobSteps {
   bool has_coefficients_ = true;
   uint32_t halves_ = 0;  // Those whose remainders are there.
   uint32_t unread_flags_ = 0;
+  Turnstile* turns_;  // Null if the batch needs none.
+  std::unique_lock<Turnstile> turn_;
 };
 
 }  // namespace fk20

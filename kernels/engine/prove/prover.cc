@@ -1,7 +1,6 @@
 #include "kernels/engine/prove/prover.h"
 
 #include <algorithm>
-#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -112,10 +111,6 @@ Status ProveBatch(Lane& lane, const Resident& resident, ThreadPool& pool, Source
     steps.ComputeCells(known_halves);
     FK20_RETURN_IF_ERROR(steps.Wait());
   }
-  const auto take_turn = [&] {
-    return resident.IsNearlyFull(blobs) ? lane.TakeTurn() : std::unique_lock<Turnstile>();
-  };
-  std::unique_lock turn = take_turn();
   if (needs.cell_proofs) {
     steps.ProveCells(needs.commitment);
   } else if (needs.commitment) {
@@ -135,7 +130,6 @@ Status ProveBatch(Lane& lane, const Resident& resident, ThreadPool& pool, Source
       },
       kCopyGrain);
   FK20_RETURN_IF_ERROR(steps.Wait());
-  turn = {};
 
   const auto finish = [&](size_t i) -> Result<ProveResult> {
     const ProveView& item = items[batch[i]];
@@ -163,7 +157,6 @@ Status ProveBatch(Lane& lane, const Resident& resident, ThreadPool& pool, Source
   if (!needs.blob_proof) return Status();
 
   steps.Divide();
-  turn = take_turn();
   steps.Commit(blobs, blobs);
   FK20_RETURN_IF_ERROR(steps.Wait());
   for (size_t i = 0; i < blobs; ++i) {

@@ -13,7 +13,9 @@ Result<std::unique_ptr<const Residents>> Residents::Create(Device& device, Threa
                                                            const HostCommitter& host_committer) {
   FK20_ASSIGN_OR_RETURN(const auto combs, ChooseCombs(cell_sizes, budget_bytes));
   std::unique_ptr<Residents> all(new Residents{Arena(device)});
-  FK20_ASSIGN_OR_RETURN(all->builder, device.NewStream(Urgency::kNormal));
+  if (setup != nullptr) {
+    FK20_ASSIGN_OR_RETURN(all->builder, device.NewStream(Urgency::kNormal));
+  }
   FK20_ASSIGN_OR_RETURN(const auto stream, device.NewStream(Urgency::kNormal));
   FK20_ASSIGN_OR_RETURN(all->roots, CopyRoots(all->memory, *stream));
   for (const Comb& comb : combs) {

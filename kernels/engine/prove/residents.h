@@ -23,7 +23,7 @@ struct Residents {
                                                          const TrustedSetup* setup,
                                                          const HostCommitter& host_committer = {});
 
-  Status AwaitTables() const { return builder->Wait(); }
+  Status AwaitTables() const { return builder ? builder->Wait() : Status(); }
   size_t table_bytes() const;
 
   Arena memory;

@@ -74,14 +74,10 @@ class Workspace {
 struct Lane {
   Stream& stream;
   Workspace workspace;
+  // If it is set, work that fills the GPU holds a turn. The narrow kernels that end one batch wait
+  // behind the wide ones of others, so batches that run together end together, and then the host
+  // works on them all. One lane is kept back, to fill that gap.
   Turnstile* turns = nullptr;
-
-  // Held around work that fills a GPU. The narrow kernels that end one batch wait behind the wide
-  // ones of others, so batches that run together end together, and then the host works on them
-  // all. One lane is kept back, to fill that gap.
-  std::unique_lock<Turnstile> TakeTurn() const {
-    return turns != nullptr ? std::unique_lock(*turns) : std::unique_lock<Turnstile>();
-  }
 };
 
 // Several lanes for normal work, so that one batch's copies and narrow kernels overlap another's

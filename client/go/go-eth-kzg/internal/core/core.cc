@@ -1,3 +1,3 @@
 // Go's cache sees only this file. ./dev lint --fix keeps here a digest of all that it includes:
-// 0bd1aa9b844bfe51980723c25ba262f1
+// 8d23dd165e42c5239a3aff888e44c71b
 #include "../../../../c/libfk20.cc"  // NOLINT(bugprone-suspicious-include)
