@@ -1,12 +1,11 @@
 #include "kernels/device/cpu/cpu_device.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <type_traits>
 #include <utility>
 
 #include "kernels/base/text.h"
+#include "kernels/device/host_pages.h"
 
 namespace fk20 {
 namespace {
@@ -73,21 +72,9 @@ class CpuDevice final : public Device {
     return std::make_unique<CpuStream>(*pool_, shape_, code_);
   }
 
-  Result<void*> Allocate(size_t bytes, Place /*place*/) override {
-    bytes = std::max<size_t>(bytes, 1);
-    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED) {
-      return Error(Code::kResourceExhausted, "cannot allocate ", bytes >> 20, " MiB");
-    }
-#ifdef MADV_HUGEPAGE
-    madvise(memory, bytes, MADV_HUGEPAGE);  // Only advice: the table is read at random.
-#endif
-    return memory;
-  }
+  Result<void*> Allocate(size_t bytes, Place /*place*/) override { return MapPages(bytes); }
 
-  void Free(void* memory, size_t bytes, Place /*place*/) override {
-    munmap(memory, std::max<size_t>(bytes, 1));
-  }
+  void Free(void* memory, size_t bytes, Place /*place*/) override { UnmapPages(memory, bytes); }
 
  private:
   std::shared_ptr<ThreadPool> pool_;

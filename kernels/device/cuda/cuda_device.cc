@@ -4,6 +4,8 @@
 
 #include <atomic>
 #include <chrono>
+#include <cstring>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -11,6 +13,7 @@
 #include "kernels/base/status.h"
 #include "kernels/base/text.h"
 #include "kernels/device/cuda/kernel.h"
+#include "kernels/device/host_pages.h"
 
 namespace fk20 {
 namespace {
@@ -119,9 +122,19 @@ class GpuStream final : public Stream {
   Status status_;
 };
 
+// About twice as quick as cudaMallocHost, which would be the longest part of the start.
+Result<void*> PinOwnPages(size_t bytes, std::string_view action) {
+  FK20_ASSIGN_OR_RETURN(void* const memory, MapPages(bytes));
+  std::memset(memory, 0, bytes);
+  const Status status = ToStatus(cudaHostRegister(memory, bytes, cudaHostRegisterMapped), action);
+  if (status.ok()) return memory;
+  UnmapPages(memory, bytes);
+  return status;
+}
+
 class Gpu final : public Device {
  public:
-  Gpu(int ordinal, const cudaDeviceProp& properties, bool hopper)
+  Gpu(int ordinal, const cudaDeviceProp& properties, bool hopper, bool pins_own_pages)
       : ordinal_(ordinal),
         name_(properties.name),
         shape_{.warp = static_cast<uint32_t>(properties.warpSize),
@@ -129,7 +142,8 @@ class Gpu final : public Device {
                           properties.warpSize,
                .products_per_batch = kProductsPerBatch,
                .tensor_cores = hopper},
-        overlaps_launches_(hopper) {}
+        overlaps_launches_(hopper),
+        pins_own_pages_(pins_own_pages) {}
 
   std::string name() const override { return name_; }
   DeviceShape shape() const override { return shape_; }
@@ -141,25 +155,33 @@ class Gpu final : public Device {
   }
 
   Result<void*> Allocate(size_t bytes, Place place) override {
-    void* memory = nullptr;
     const bool on_device = place == Place::kDevice;
+    const std::string action =
+        Cat("allocate ", bytes >> 20, " MiB of ", on_device ? "GPU" : "pinned", " memory");
     FK20_RETURN_IF_ERROR(ToStatus(cudaSetDevice(ordinal_), "select the GPU"));
-    FK20_RETURN_IF_ERROR(ToStatus(
-        on_device ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes),
-        Cat("allocate ", bytes >> 20, " MiB of ", on_device ? "GPU" : "pinned", " memory")));
+    if (!on_device && pins_own_pages_) return PinOwnPages(bytes, action);
+    void* memory = nullptr;
+    FK20_RETURN_IF_ERROR(
+        ToStatus(on_device ? cudaMalloc(&memory, bytes) : cudaMallocHost(&memory, bytes), action));
     return memory;
   }
 
-  void Free(void* memory, size_t /*bytes*/, Place place) override {
+  void Free(void* memory, size_t bytes, Place place) override {
     if (cudaSetDevice(ordinal_) != cudaSuccess) return;
-    place == Place::kDevice ? cudaFree(memory) : cudaFreeHost(memory);
+    if (place == Place::kDevice) {
+      cudaFree(memory);
+    } else if (!pins_own_pages_) {
+      cudaFreeHost(memory);
+    } else if (cudaHostUnregister(memory) == cudaSuccess) {
+      UnmapPages(memory, bytes);
+    }
   }
 
  private:
   int ordinal_;
   std::string name_;
   DeviceShape shape_;
-  bool overlaps_launches_;
+  bool overlaps_launches_, pins_own_pages_;
   std::atomic<uint32_t> busy_streams_ = 0;
 };
 
@@ -185,7 +207,10 @@ Result<CudaDevice> OpenCudaDevice(int ordinal, Tuning tuning) {
                                 "measure the GPU's memory"));
   const bool hopper = tuning == Tuning::kForTheCard && compiled_for == FK20_HOPPER &&
                       10 * properties.major + properties.minor == FK20_HOPPER;
-  result.device = std::make_unique<Gpu>(ordinal, properties, hopper);
+  // Kernels reach staging memory by the host's address, which for our own pages fails under WSL.
+  const bool pins_own_pages = tuning == Tuning::kForTheCard && properties.hostRegisterSupported &&
+                              properties.canUseHostPointerForRegisteredMem;
+  result.device = std::make_unique<Gpu>(ordinal, properties, hopper, pins_own_pages);
   return result;
 }
 

@@ -14,7 +14,7 @@ struct CudaDevice {
   size_t total_bytes = 0, free_bytes = 0;
 };
 
-// With kPortable, a Hopper card works as all the others do.
+// With kPortable it uses nothing that some card or driver lacks, such as Hopper's tensor cores.
 enum class Tuning : uint8_t { kForTheCard, kPortable };
 
 // Loads every kernel. FAILED_PRECONDITION means that the GPU is missing or unusable, and
