@@ -11,14 +11,18 @@ uint64_t Moment() { return std::chrono::steady_clock::now().time_since_epoch().c
 
 }  // namespace
 
-Connection::Connection(uint64_t id, std::string peer, std::function<void()> hang_up)
+Connection::Connection(uint64_t id, std::string peer, std::function<void()> hang_up,
+                       std::shared_ptr<Intake> intake)
     : id_(id),
       peer_(std::move(peer)),
       host_(peer_.substr(0, peer_.rfind(':'))),
       hang_up_(std::move(hang_up)),
+      intake_(std::move(intake)),
       last_heard_(Moment()) {}
 
-bool Connection::MayRead() const { return is_identified_ || closed_ || spent_ < granted_; }
+bool Connection::MayRead() const {
+  return closed_ || (is_identified_ ? intake_->IsOpen() : spent_ < granted_);
+}
 
 void Connection::WhenMayRead(absl::AnyInvocable<void()> read) {
   std::unique_lock lock(mutex_);
@@ -30,12 +34,13 @@ void Connection::OnRead(size_t bytes) {
   received_ += bytes;
   spent_ += bytes;
   last_heard_ = Moment();
+  intake_->OnRead(bytes);
 }
 
 void Connection::Close() {
   if (closed_.exchange(true)) return;
   hang_up_();
-  Release(std::unique_lock(mutex_));
+  Resume();
 }
 
 bool Connection::Identify(uint64_t caller) {
@@ -54,7 +59,7 @@ std::optional<uint64_t> Connection::caller() const {
 
 void Connection::Tick() {
   granted_ = std::min(granted_.load(), spent_.load()) + kStrangerBytesPerTick;
-  Release(std::unique_lock(mutex_));
+  Resume();
 }
 
 void Connection::Release(std::unique_lock<std::mutex> lock) {

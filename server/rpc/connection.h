@@ -5,11 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
 
 #include "absl/functional/any_invocable.h"
+#include "server/rpc/intake.h"
 
 namespace fk20 {
 
@@ -23,8 +25,10 @@ class Connection {
   // watch the server's health.
   static constexpr int kOwnPublicCalls = 2;
 
-  // `peer` ends in a colon and its port. `hang_up` closes the socket.
-  Connection(uint64_t id, std::string peer, std::function<void()> hang_up);
+  // `peer` ends in a colon and its port. `hang_up` closes the socket. A caller is read from while
+  // the port's `intake` is open.
+  Connection(uint64_t id, std::string peer, std::function<void()> hang_up,
+             std::shared_ptr<Intake> intake);
 
   uint64_t id() const { return id_; }
   const std::string& peer() const { return peer_; }
@@ -44,6 +48,7 @@ class Connection {
   std::optional<uint64_t> caller() const;
 
   void Tick();
+  void Resume() { Release(std::unique_lock(mutex_)); }
 
   uint64_t received() const { return received_; }
   // Of two connections, the one that has been silent for longer has the lower value.
@@ -67,6 +72,7 @@ class Connection {
   const uint64_t id_;
   const std::string peer_, host_;
   const std::function<void()> hang_up_;
+  const std::shared_ptr<Intake> intake_;
   std::atomic<uint64_t> received_ = 0, last_heard_;
   std::atomic<uint64_t> spent_ = 0, granted_ = kStrangerBytesPerTick;
   std::atomic<bool> closed_ = false, is_identified_ = false;

@@ -23,16 +23,17 @@ std::shared_ptr<Connection> QuietestOfTheLargestHolder(
 
 }  // namespace
 
-Connections::Connections(size_t limit, size_t reserve)
+Connections::Connections(size_t limit, size_t reserve, size_t allowance)
     : public_calls(kSharedPublicCalls, "too many calls of health and reflection are open",
                    absl::StrCat("the limit is ", kSharedPublicCalls)),
       limit_(limit),
-      reserve_(reserve) {}
+      reserve_(reserve),
+      intake_(std::make_shared<Intake>(allowance)) {}
 
 std::shared_ptr<Connection> Connections::Add(std::string peer, std::function<void()> hang_up) {
   std::unique_lock lock(mutex_);
   const auto connection =
-      std::make_shared<Connection>(++last_id_, std::move(peer), std::move(hang_up));
+      std::make_shared<Connection>(++last_id_, std::move(peer), std::move(hang_up), intake_);
   by_id_[last_id_] = connection;
   lock.unlock();
   MakeRoom();
@@ -77,6 +78,19 @@ void Connections::MakeRoom() {
       absl::StrCat("more than ", limit_, " connections are open, so one is closed: it is from ",
                    victim->host()));
   victim->Close();
+}
+
+void Connections::Watch(const std::stop_token& stop, std::chrono::milliseconds period,
+                        const std::function<void()>& look) {
+  while (!stop.stop_requested()) {
+    const size_t bytes = intake_->Await(stop, period);
+    look();
+    intake_->Seen(bytes);
+    std::unique_lock lock(mutex_);
+    const List open = Open();
+    lock.unlock();
+    for (const auto& connection : open) connection->Resume();
+  }
 }
 
 void Connections::Tick() {

@@ -127,7 +127,8 @@ class Listener {
 class GrpcFrontend final : public Frontend {
  public:
   explicit GrpcFrontend(const Parts& parts)
-      : connections_(parts.ports.connections, parts.ports.reserve),
+      : connections_(parts.ports.connections, parts.ports.reserve,
+                     MemoryGuard::Allowance(parts.config.limits)),
         health_connections_(parts.ports.health_connections, 0),
         service_(parts, connections_),
         public_(service_, connections_, /*with_reflection=*/true),

@@ -4,6 +4,7 @@
 #include <grpcpp/impl/server_callback_handlers.h>
 
 #include <algorithm>
+#include <chrono>
 #include <functional>
 #include <utility>
 #include <vector>
@@ -18,6 +19,8 @@
 
 namespace fk20 {
 namespace {
+
+constexpr std::chrono::milliseconds kGuardPeriod(50);
 
 // The first NAME/VERSION of a user agent.
 std::string_view LibraryIn(std::string_view user_agent) {
@@ -40,6 +43,9 @@ GrpcService::GrpcService(Frontend::Parts parts, Connections& connections)
   Register({.name = "GetInfo"});
   Register({.name = "Stream", .is_stream = true});
   for (const Operation* operation : Operations()) Register({operation->rpc, operation});
+  guard_thread_ = std::jthread([this](const std::stop_token& stop) {
+    connections_.Watch(stop, kGuardPeriod, [this] { GuardMemory(); });
+  });
 }
 
 void GrpcService::Register(Method described) {
@@ -56,7 +62,6 @@ void GrpcService::Register(Method described) {
 }
 
 void GrpcService::Tick() {
-  if (memory_guard_.Measure()) ShedUploads();
   const absl::Time limit = SteadyNow() - parts_.config.limits.stall_timeout;
   const Budget& memory = parts_.context.memory;
   const bool crowded = memory.used() > memory.limit() / 2;
@@ -67,7 +72,8 @@ void GrpcService::Tick() {
   }
 }
 
-void GrpcService::ShedUploads() {
+void GrpcService::GuardMemory() {
+  if (!memory_guard_.Measure()) return;
   const absl::Status reason = absl::ResourceExhaustedError(
       absl::StrCat("no memory is left for requests that are still arriving (--max_buffer_mib=",
                    parts_.config.limits.max_buffer_mib, ")"));

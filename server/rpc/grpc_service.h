@@ -8,6 +8,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <unordered_set>
 
 #include "server/rpc/connections.h"
@@ -41,7 +42,7 @@ class GrpcService final : public grpc::Service {
   friend Reactor;
 
   void Register(Method method);
-  void ShedUploads();
+  void GuardMemory();
   void Greet(const Caller& caller, std::string_view user_agent);
 
   const Frontend::Parts parts_;
@@ -53,6 +54,8 @@ class GrpcService final : public grpc::Service {
   absl::Status refusal_;                   // Guarded by mutex_.
   std::unordered_set<Reactor*> reactors_;  // Of accepted calls. Guarded by mutex_.
   std::unordered_set<uint64_t> greeted_;   // Callers. Guarded by mutex_.
+
+  std::jthread guard_thread_;  // Last, since it uses the rest.
 };
 
 // Every other method of a port: health, reflection if it is wanted, and a refusal for the rest.

@@ -2,7 +2,9 @@
 #include <gtest/gtest.h>
 
 #include <deque>
+#include <latch>
 #include <random>
+#include <thread>
 
 #include "server/rpc/budget.h"
 #include "server/rpc/connections.h"
@@ -51,7 +53,8 @@ class ConnectionsTest : public ::testing::Test {
     return place;
   }
 
-  Connections connections_{4, 1};
+  static constexpr size_t kAllowance = kMiB;
+  Connections connections_{4, 1, kAllowance};
   std::vector<std::shared_ptr<Connection>> all_;
   std::vector<size_t> closed_;
 };
@@ -109,6 +112,29 @@ TEST_F(ConnectionsTest, AStrangerPaysForEachCallAndCannotSaveUp) {
   EXPECT_EQ(ticks, 3);
 }
 
+TEST_F(ConnectionsTest, CallersTogetherCannotOutrunTheGuard) {
+  Connection &alice = *all_[Add("a", kAlice.caller)], &bob = *all_[Add("b", kBob.caller)];
+  std::latch looking(1), looked(1), resumed(1);
+  std::once_flag first;
+  const std::jthread guard([&](const std::stop_token& stop) {
+    connections_.Watch(stop, std::chrono::hours(1), [&] {
+      std::call_once(first, [&] {
+        looking.count_down();
+        looked.wait();
+      });
+    });
+  });
+  alice.OnRead(kAllowance / 2);
+  looking.wait();
+  EXPECT_TRUE(bob.MayRead());
+  bob.OnRead(kAllowance / 2);
+  connections_.Tick();
+  EXPECT_FALSE(alice.MayRead() || bob.MayRead());
+  alice.WhenMayRead([&] { resumed.count_down(); });
+  looked.count_down();
+  resumed.wait();
+}
+
 TEST_F(ConnectionsTest, ClosingEndsAWaitToRead) {
   Connection& connection = *all_[Add("a")];
   bool woke = false;
@@ -132,7 +158,7 @@ class MemoryGuardTest : public ::testing::Test {
  protected:
   // A call on a connection of its own, which has sent this much of a request.
   void Upload(const Caller& caller, size_t bytes) {
-    Connection& connection = connections_.emplace_back(0, "", [] {});
+    Connection& connection = connections_.emplace_back(0, "", [] {}, std::make_shared<Intake>());
     connection.OnRead(bytes);
     calls_.push_back({&caller, &connection, absl::FromUnixSeconds(std::ssize(calls_)), true, 0});
   }

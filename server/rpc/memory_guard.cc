@@ -16,6 +16,11 @@ namespace {
 
 constexpr absl::Duration kChorePeriod = absl::Seconds(5);
 
+// Past this growth the heap is trimmed, and the counts are no longer believed.
+size_t Ceiling(const Limits& limits) {
+  return std::midpoint(limits.MostHeldBytes(), limits.MemoryBound());
+}
+
 }  // namespace
 
 size_t ResidentBytes() {
@@ -30,12 +35,16 @@ MemoryGuard::MemoryGuard(const Limits& limits, size_t engine_bytes,
       resident_bytes_(std::move(resident_bytes)),
       resting_bytes_(resident_bytes_() + engine_bytes) {}
 
+size_t MemoryGuard::Allowance(const Limits& limits) {
+  return (limits.MemoryBound() - Ceiling(limits)) / 2;
+}
+
 size_t MemoryGuard::Growth() const {
   return std::max(resident_bytes_(), resting_bytes_) - resting_bytes_;
 }
 
 bool MemoryGuard::Measure() {
-  const size_t ceiling = std::midpoint(limits_.MostHeldBytes(), limits_.MemoryBound());
+  const size_t ceiling = Ceiling(limits_);
   const bool chores = SteadyNow() >= next_chore_;
   if (chores) next_chore_ = SteadyNow() + kChorePeriod;
   // Each arena would otherwise keep the pages of its own worst moment, and their sum would creep

@@ -31,7 +31,10 @@ class MemoryGuard {
   MemoryGuard(const Limits& limits, size_t engine_bytes,
               std::function<size_t()> resident_bytes = ResidentBytes);
 
-  // Call these two a few times a second. Measure takes no call's lock, and says
+  // What may be read between two of its looks. A byte may cost more than a byte of memory.
+  static size_t Allowance(const Limits& limits);
+
+  // Call these two for each look. Measure takes no call's lock, and says
   // whether it is worth listing the calls. ChooseVictims returns places in `calls`.
   bool Measure();
   std::vector<size_t> ChooseVictims(std::span<const OpenCall> calls, size_t budgeted_bytes);
